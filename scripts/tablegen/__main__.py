@@ -1,0 +1,50 @@
+"""Regenerates mappings/*.yaml from the vendors' headers."""
+
+import argparse
+import os
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from . import emit, vendors
+from .tables import Generator
+
+HERE = Path(__file__).parent
+ROOT = HERE.parent.parent
+
+
+def _settings(name: str) -> dict[str, Any]:
+    return dict(yaml.safe_load((HERE / f"{name}.yaml").read_text(encoding="utf-8")))
+
+
+def main() -> None:
+    user_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    parser = argparse.ArgumentParser(prog="python -m scripts.tablegen", description=__doc__)
+    parser.add_argument("rocm", type=Path, help="the ROCm that the tables are proven against")
+    parser.add_argument("oldest", type=Path, help="the oldest ROCm that the tables describe")
+    parser.add_argument(
+        "--cache", type=Path, default=user_cache / "hipify-tablegen", help="keeps the headers"
+    )
+    parser.add_argument("--out", type=Path, default=ROOT / "mappings", help="gets the tables")
+    arguments = parser.parse_args()
+    prefix, oldest, cache = (path.resolve() for path in (arguments.rocm, arguments.oldest, arguments.cache))
+    for root in (prefix, oldest):
+        if not (root / "include/hip/hip_version.h").exists():
+            parser.error(f"{root}: not a ROCm installation; scripts/rocm-sdk makes one")
+
+    sources, libraries = _settings("sources"), _settings("libraries")
+    compiler = vendors.compiler_flags(prefix, cache)
+    cuda, rocm = (
+        vendors.cuda(sources, compiler, cache),
+        vendors.rocm(sources, prefix, oldest, compiler, cache),
+    )
+    generator = Generator(libraries, _settings("exceptions"), cuda, rocm)
+    arguments.out.mkdir(parents=True, exist_ok=True)
+    for library in libraries:
+        text = emit.table_text(generator.table(library))
+        (arguments.out / f"{library}.yaml").write_text(text, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
