@@ -30,7 +30,7 @@ names:
     cudaDevAttrMaxAccessPolicyWindowSize: hipDeviceAttributeAccessPolicyMaxWindowSize
     cudaDevAttrReservedSharedMemoryPerBlock: hipDeviceAttributeReservedSharedMemPerBlock
     cudaDevAttrMaxTexture1DLinearWidth: hipDeviceAttributeMaxTexture1DLinear
-    cudaDevAttrReserved94: null
+    cudaJitCacheMode: hipJitOptionCacheMode
     cudaDevP2PAttrCudaArrayAccessSupported: hipDevP2PAttrHipArrayAccessSupported
     cudaGraphKernelNodePortLaunchCompletion: hipGraphKernelNodePortLaunchCompletion
     CUDART_CB: {hip: HIPIFY_CALLBACK, support: callbacks, section: constants}
@@ -82,6 +82,7 @@ names:
 
   driver:
     CUresult: hipError_t
+    cudaError_enum: hipError_t
     CUcontext: hipCtx_t
     CUtexObject: hipTextureObject_t
     CUsurfObject: hipSurfaceObject_t
@@ -127,6 +128,8 @@ names:
     cuGetProcAddress: {calls: {4: {append: ["NULL"]}}}
     cuGraphInstantiate: {calls: {3: {hip: hipGraphInstantiateWithFlags}}}
     cuGraphExecUpdate: *update
+    cuGraphAddMemsetNode: {hip: hipGraphAddMemsetNode, calls: {6: *overloads}}
+    cuGraphExecMemsetNodeSetParams: {hip: hipGraphExecMemsetNodeSetParams, calls: {4: *overloads}}
     cuMemAdvise: *advise
     cuMemPrefetchAsync: *prefetch
     cuGraphAddDependencies: *edges_4_of_5
@@ -191,6 +194,7 @@ names:
 
   curand:
     curandStateTest: null
+    curandStateTest_t: null
     curand_init:
       differs: &sequences the pseudo-random generators give other numbers for the same seed
       calls: {3: {}, 4: {}}
@@ -272,6 +276,7 @@ names:
 # Rules for every name that matches in full. `hip` may use the pattern's groups. `advice` goes to
 # the names that have no counterpart, anything else to those that have one.
 patterns:
+  - {match: 'CUDA_MEMSET_NODE_PARAMS\w*', hip: hipMemsetParams}  # ROCm 7 drops HIP_MEMSET_NODE_PARAMS
   - {match: 'cuMemcpy2D(Async)?(_v2)?', hip: 'hipMemcpyParam2D\1'}
   - {match: 'make_(\w+4)_32a', hip: 'make_\1'}
   - match: '((?:make_)?\w+4)_16a'
@@ -313,6 +318,8 @@ patterns:
     differs: HIP links only LLVM bitcode and SPIR-V
   - match: 'cudaProfiler(Start|Stop)|cuProfiler(Start|Stop)'
     differs: it returns hipErrorNotSupported; ROCm's profilers are paused through ROCTX
+  - match: 'cudaDevAttr(TccDriver|SingleToDoublePrecisionPerfRatio)|CU_DEVICE_ATTRIBUTE_(TCC_DRIVER|SINGLE_TO_DOUBLE\w+)|cudaLimitPrintfFifoSize|CU_LIMIT_PRINTF_FIFO_SIZE'
+    differs: HIP declares it, but a call that is given it fails on AMD GPUs
   - match: 'cuCtx(GetApiVersion|GetCacheConfig|SetCacheConfig|SetSharedMemConfig|GetFlags)|cuMemMapArrayAsync'
     differs: it returns hipErrorNotSupported on AMD GPUs
 

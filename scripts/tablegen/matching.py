@@ -111,7 +111,7 @@ class Matcher:
         for name in self.owners:
             found = resolve(self.cuda, name)
             if found and found.type and found.type.names:
-                root = [link for link in found.type.names if link in self.owners or link == name]
+                root = [link for link in found.type.names if link in self.owners and "uint" not in link]
                 groups[root[-1] if root else name].add(name)
         for group in groups.values():
             if matched := [target for name in sorted(group) if (target := self.targets.get(name))]:
@@ -161,7 +161,8 @@ class Matcher:
             theirs = definition(self.amd, target)
             if self.owners.get(name) in ("runtime", "driver") and theirs and theirs.enumerators:
                 for member in self.cuda[name].enumerators:
-                    twins[theirs.enumerators[0], self.cuda[member].value].append(member)
+                    if not re.search(r"Reserved\d|Count$|Max$|_MAX$", member):
+                        twins[theirs.enumerators[0], self.cuda[member].value].append(member)
         for members in twins.values():
             if matched := [target for member in members if (target := self.targets.get(member))]:
                 yield from ((member, matched[0]) for member in members)
