@@ -79,4 +79,5 @@ functions:
   __double2ull_ru: {hip: hipify_double2ull_ru, support: rounding}
   __fmaf_ieee_ru: {hip: hipify_fmaf_ieee_ru, support: rounding}
   __frsqrt_rn: {hip: hipify_frsqrt_rn, support: rounding}
+  __tanhf: {hip: hipify_tanhf, support: rounding}
   __saturatef: {hip: hipify_saturatef, support: rounding}
