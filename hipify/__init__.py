@@ -1,0 +1,46 @@
+"""Ports CUDA and NCCL C++ projects to HIP and RCCL.
+
+The public API is what `__all__` lists here, in `hipify.setuptools` and in `hipify.torch`. The rest is private.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from hipify.errors import HipifyError
+from hipify.findings import Finding, Severity
+
+__version__ = "0.1.0"
+__all__ = ["Finding", "HipifyError", "Result", "Severity", "__version__", "check", "translate"]
+
+
+class Result(NamedTuple):
+    """`outputs` maps each path in SRC to its path in OUT; `written` lists what this run had to write."""
+
+    findings: Sequence[Finding]
+    outputs: Mapping[str, str]
+    written: Sequence[str]
+
+
+def translate(
+    src: str | os.PathLike[str], out: str | os.PathLike[str], *, force: bool = False, **options: Any
+) -> Result:
+    """Writes the translation of `src` to `out`. Options are named as in hipify.toml, with `_` for `-`.
+
+    Raises HipifyError on bad input, and after doing every other file when one could not be written.
+    """
+    from hipify.project.run import Run
+
+    report = Run(os.fspath(src), options).write(os.fspath(out), force=force)
+    if report.failures:
+        raise HipifyError("\n".join(report.failures))
+    return Result(report.findings, report.outputs, report.written)
+
+
+def check(src: str | os.PathLike[str], **options: Any) -> Sequence[Finding]:
+    """The findings that `translate` would give, without writing anything."""
+    from hipify.project.run import Run
+
+    return Run(os.fspath(src), options).check().findings

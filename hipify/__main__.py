@@ -1,0 +1,5 @@
+import sys
+
+from hipify.cli import main
+
+sys.exit(main())

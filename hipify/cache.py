@@ -1,0 +1,67 @@
+"""A per-user store of derived text. It holds data only, and any entry may vanish or be damaged."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from contextlib import suppress
+
+_MOST_ENTRIES = 400
+
+
+def digest(*parts: bytes | str) -> str:
+    state = hashlib.sha256()
+    for part in parts:
+        data = part if isinstance(part, bytes) else part.encode("utf-8", "surrogatepass")
+        state.update(b"%d:" % len(data))
+        state.update(data)
+    return state.hexdigest()
+
+
+def folder() -> str:
+    """The cache's folder; empty when HIPIFY_CACHE_DIR is set to nothing, which turns it off."""
+    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return os.environ.get("HIPIFY_CACHE_DIR", os.path.join(home, "hipify"))
+
+
+def seal(key: str, text: str) -> bytes:
+    body = text.encode("utf-8", "surrogatepass")
+    return digest(key, body).encode() + body
+
+
+def unseal(key: str, path: str) -> str | None:
+    """The text in a sealed file, unless it is missing, damaged or stored for another key."""
+    try:
+        with open(path, "rb") as file:
+            checksum, body = file.read(64), file.read()
+        return body.decode("utf-8", "surrogatepass") if checksum == digest(key, body).encode() else None
+    except (OSError, ValueError):
+        return None
+
+
+def read(key: str) -> str | None:
+    return unseal(key, os.path.join(folder(), key)) if folder() else None
+
+
+def write(key: str, text: str) -> None:
+    if not folder():
+        return
+    path = os.path.join(folder(), key)
+    partial = f"{path}.{os.getpid()}"
+    try:
+        os.makedirs(folder(), mode=0o700, exist_ok=True)
+        with open(partial, "wb") as file:
+            file.write(seal(key, text))
+        os.replace(partial, path)
+        _prune()
+    except OSError:
+        with suppress(OSError):
+            os.unlink(partial)
+
+
+def _prune() -> None:
+    # The folder may be shared with other files: only names of our own shape are candidates.
+    ours = [entry for entry in os.scandir(folder()) if len(entry.name.partition("-")[2]) == 64]
+    if len(ours) > _MOST_ENTRIES:
+        for entry in sorted(ours, key=lambda entry: entry.stat().st_atime)[: _MOST_ENTRIES // 2]:
+            os.unlink(entry.path)

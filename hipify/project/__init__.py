@@ -1,0 +1,1 @@
+"""Finds files, resolves includes, runs the rules and writes OUT."""

@@ -1,0 +1,160 @@
+"""Reads `hipify.toml`, or `[tool.hipify]` in `pyproject.toml`, and merges it with the caller's options."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from hipify.errors import HipifyError, describe
+from hipify.options import Options, parse_release
+from hipify.source.encoding import decode_document
+
+VERSION = 1
+CHOICES: Mapping[str, tuple[str, ...]] = {
+    "warp": ("auto", "32", "native"),
+    "rccl_names": ("nccl", "rccl"),
+    "torch": ("auto", "v1", "v2", "off"),
+    "fail_on": ("error", "warning", "note", "never"),
+}
+_PATHS = ("mappings", "include_dirs", "baseline")
+
+
+class Config(NamedTuple):
+    """`options` holds the top-level keys as they were typed, and `build` the raw `[build]` table."""
+
+    path: str | None
+    options: Mapping[str, Any]
+    build: Mapping[str, Any]
+    text: str = ""
+
+    def error(self, key: str, cause: str) -> HipifyError:
+        """An error at the line of a key such as `warp` or `build.targets[1].sources`."""
+        return HipifyError(f"{self.path}:{self._line_of(key)}: `{key}` {cause}")
+
+    def _line_of(self, key: str) -> int:
+        offset = max(self.text.find("[tool.hipify"), 0)
+        for name, index in re.findall(r"([^.\[\]]+)(?:\[(\d+)\])?", key):
+            pattern = rf"""(?m)^(?:[^#\n]*?[\s\[.{{,])??["']?{re.escape(name)}["']?\s*[=\].]"""
+            places = [found.start() for found in re.compile(pattern).finditer(self.text, offset)]
+            offset = places[min(int(index or 0), len(places) - 1)] if places else offset
+        return self.text.count("\n", 0, offset) + 1
+
+
+def _parse(path: str, text: str) -> dict[str, Any]:
+    if sys.version_info >= (3, 11):
+        import tomllib
+    else:
+        import tomli as tomllib
+
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        place = re.search(r" \(at (?:line (\d+), column \d+|end of document)\)", str(error))
+        line = place[1] if place and place[1] else text.count("\n") + 1
+        raise HipifyError(
+            f"{path}:{line}: not valid TOML: {str(error)[: place and place.start()]}"
+        ) from error
+
+
+def load_config(root: str | os.PathLike[str]) -> Config:
+    for name in ("hipify.toml", "pyproject.toml"):
+        path = os.path.join(root, name)
+        try:
+            with open(path, "rb") as file:
+                text = decode_document(file.read())
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError as error:
+            raise HipifyError(f"{path}: {describe(error)}") from error
+        if name == "pyproject.toml" and "hipify" not in text:
+            continue
+        table = _parse(path, text)
+        if name == "pyproject.toml" or table.keys() == {"tool"}:
+            tools = table.get("tool")
+            table = tools.get("hipify", {}) if isinstance(tools, dict) else {}
+        return _validated(Config(path, {}, {}, text), table)
+    return Config(None, {}, {})
+
+
+def _validated(config: Config, table: Any) -> Config:
+    if not isinstance(table, dict):
+        raise config.error("hipify", "must be a table")
+    if (version := table.pop("version", VERSION)) != VERSION:
+        raise config.error("version", f"is {version!r}; this hipify reads version {VERSION}")
+    build = table.pop("build", {})
+    options = {}
+    for key, value in table.items():
+        field = key.replace("-", "_")
+        try:
+            checked = check_option(field, value)
+        except ValueError as error:
+            raise config.error(key, str(error)) from error
+        options[field.replace("_", "-")] = (
+            checked if isinstance(value, list | str) and field != "rocm" else value
+        )
+    return config._replace(options=options, build=build)
+
+
+def check_option(field: str, value: Any) -> Any:
+    """The value as `Options` holds it; a ValueError says what is wrong."""
+    if field not in Options._fields:
+        import difflib
+
+        close = difflib.get_close_matches(field, [*Options._fields, "build"], 1)
+        raise ValueError(
+            "is not an option" + (f"; did you mean `{close[0].replace('_', '-')}`?" if close else "")
+        )
+    default = Options._field_defaults[field]
+    if field == "rocm":
+        if isinstance(value, float) and value % 1 and str(value).endswith(".1"):
+            raise ValueError(f'must be quoted, "{value}" or "{value}0": as a number the two are the same')
+        try:
+            return parse_release(".".join(map(str, value)) if isinstance(value, tuple) else str(value))
+        except ValueError:
+            raise ValueError(f'must be a release such as "6.4", not {value!r}') from None
+    if field in CHOICES:
+        if str(value) not in CHOICES[field]:
+            raise ValueError(f"must be one of {', '.join(CHOICES[field])}, not {value!r}")
+        return str(value)
+    if isinstance(default, bool | int):
+        if type(value) is not type(default) or value < 0:
+            raise ValueError("must be true or false" if isinstance(default, bool) else "must be 0 or more")
+        return value
+    items = list(value) if isinstance(value, list | tuple) and field != "baseline" else [value]
+    if not all(isinstance(item, str | os.PathLike) and "\0" not in os.fspath(item) for item in items):
+        raise ValueError("must be text" if field == "baseline" else "must be a list of text")
+    return os.fspath(value) if field == "baseline" else tuple(map(os.fspath, items))
+
+
+def _from_config(field: str, value: Any, root: str) -> Any:
+    value = check_option(field, value)
+    if field not in _PATHS:
+        return value
+    paths = [
+        os.path.join(root, path.replace("\\", "/")) for path in ([value] if field == "baseline" else value)
+    ]
+    return paths[0] if field == "baseline" else tuple(paths)
+
+
+def resolve_options(root: str, given: Mapping[str, Any]) -> Options:
+    """The config's options under the caller's; lists add up."""
+    merged = {}
+    for key, value in load_config(root).options.items():
+        field = key.replace("-", "_")
+        merged[field] = _from_config(field, value, root)
+    for field, value in given.items():
+        if value is not None:
+            try:
+                value = check_option(field, value)
+            except ValueError as error:
+                raise HipifyError(f"`{field.replace('_', '-')}` {error}") from error
+            adds_up = isinstance(value, tuple) and field not in ("rocm", "select")
+            merged[field] = merged.get(field, ()) + value if adds_up else value
+    # An -I that means nothing from here is meant from SRC, as the project's own build would give it.
+    folders = (
+        path if os.path.isdir(path) else os.path.join(root, path) for path in merged.get("include_dirs", ())
+    )
+    return Options(**{**merged, "include_dirs": tuple(map(os.path.realpath, folders))})

@@ -1,0 +1,94 @@
+"""Atomic writes, content digests and the lock on OUT."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import stat
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+
+_BLOCK = 1 << 20
+
+
+def blocks_of(path: str) -> Iterator[bytes]:
+    with open(path, "rb") as file:
+        while block := file.read(_BLOCK):
+            yield block
+
+
+def digest_of(blocks: Iterable[bytes]) -> str:
+    state = hashlib.sha256()
+    for block in blocks:
+        state.update(block)
+    return state.hexdigest()
+
+
+def link_digest(target: str) -> str:
+    return digest_of([b"\0link\0", os.fsencode(target)])
+
+
+def state_on_disk(path: str) -> tuple[str, int] | None:
+    """The digest and mode of what stands at a path; a folder or special file has an empty digest."""
+    try:
+        status = os.lstat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    if stat.S_ISLNK(status.st_mode):
+        return link_digest(os.readlink(path)), 0
+    return (digest_of(blocks_of(path)) if stat.S_ISREG(status.st_mode) else ""), status.st_mode & 0o777
+
+
+def partial_name(path: str) -> str:
+    """Fixed, so that the next run finds what a killed one left; short, so that any name has one."""
+    folder, name = os.path.split(path)
+    return os.path.join(folder, f".hipify-partial-{digest_of([os.fsencode(name)])[:12]}")
+
+
+@contextmanager
+def _replacing(path: str) -> Iterator[str]:
+    partial = partial_name(path)
+    with suppress(FileNotFoundError):
+        os.unlink(partial)
+    try:
+        yield partial
+        os.replace(partial, path)
+    except BaseException:
+        with suppress(OSError):
+            os.unlink(partial)
+        raise
+
+
+def write_file(path: str, blocks: Iterable[bytes], mode: int = 0o644) -> None:
+    with _replacing(path) as partial:
+        with open(partial, "xb") as file:
+            file.writelines(blocks)
+        os.chmod(partial, mode)
+
+
+def write_link(path: str, target: str) -> None:
+    with _replacing(path) as partial:
+        os.symlink(target, partial)
+
+
+@contextmanager
+def locked(folder: str, on_wait: Callable[[], None]) -> Iterator[None]:
+    """Makes runs on one folder take turns. The system frees the lock of a killed run."""
+    if sys.platform == "win32":
+        yield
+        return
+    import fcntl
+
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            on_wait()
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        except OSError:
+            pass  # some network file systems have no locks
+        yield
+    finally:
+        os.close(descriptor)

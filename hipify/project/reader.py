@@ -1,0 +1,90 @@
+"""Reads sources, decides cheaply which need lexing, and keeps recent ones in memory."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from hipify.source.directives import SPLICE
+from hipify.source.encoding import Encoding, as_path, decode
+from hipify.source.tokens import Tokens, tokenize_all
+
+_BATCH = 256 << 10
+# Tokens take some thirty times the room of their text.
+_KEPT_TOKENS = 5 << 20
+_KEPT_TEXT = 64 << 20
+_WORD_BYTES = bytes(c if (chr(c).isalnum() and c < 128) or c == 95 else 32 for c in range(256))
+_INCLUDE = re.compile(r'#[ \t]*(?:include|include_next|import)[ \t]*(<[^<>\n]+>|"[^"\n]+")')
+_SPLIT_WORD = re.compile(r"\\\r?\n\w")
+_CHEVRONS = ("<<<", "<< <", "< <<", "< < <")
+
+
+class Text(NamedTuple):
+    text: str
+    encoding: Encoding
+
+
+def vocabulary(text: str) -> set[str]:
+    """Every word of the text, comments too, with `<<<` and `##` where they stand."""
+    if _SPLIT_WORD.search(text):
+        text += " " + SPLICE.sub("", text)
+    words = set(text.encode("latin-1").translate(_WORD_BYTES).decode("ascii").split())
+    words.update(["<<<"] * any(form in text for form in _CHEVRONS), ["##"] * ("##" in text))
+    return words
+
+
+def apparent_includes(text: str) -> list[str]:
+    """For files that are not lexed; an include in a comment only adds a harmless edge to the graph."""
+    return [as_path(name) for name in _INCLUDE.findall(text)]
+
+
+class Reader:
+    def __init__(self, root: str) -> None:
+        self._root = root
+        self._texts: dict[str, Text | None] = {}
+        self._tokens: dict[str, Tokens] = {}
+        self._text_size = self._tokens_size = 0
+
+    def text(self, path: str) -> Text | None:
+        """None for binary data. Raises OSError."""
+        if path not in self._texts:
+            if self._text_size > _KEPT_TEXT:
+                self._texts, self._text_size = {}, 0
+            with open(os.path.join(self._root, path), "rb") as file:
+                data = file.read()
+            decoded = decode(data)
+            self._texts[path] = Text(*decoded) if decoded else None
+            self._text_size += len(data)
+        return self._texts[path]
+
+    def text_or_nothing(self, path: str) -> str:
+        try:
+            found = self.text(path)
+        except OSError:
+            return ""
+        return found.text if found else ""
+
+    def tokens(self, paths: Sequence[str]) -> Iterator[tuple[str, Tokens]]:
+        """In any order."""
+        kept = {path: self._tokens[path] for path in paths if path in self._tokens}
+        missing = [path for path in paths if path not in kept]
+        while kept:
+            yield kept.popitem()
+        batch: dict[str, str] = {}
+        size = 0
+        for path in missing:
+            batch[path] = self.text_or_nothing(path)
+            size += len(batch[path])
+            if size > _BATCH or path == missing[-1]:
+                for lexed, tokens in zip(batch, tokenize_all(list(batch.values())), strict=True):
+                    self._keep(lexed, tokens)
+                    yield lexed, tokens
+                batch, size = {}, 0
+
+    def _keep(self, path: str, tokens: Tokens) -> None:
+        while self._tokens and self._tokens_size + len(tokens.text) > _KEPT_TOKENS:
+            self._tokens_size -= len(self._tokens.pop(next(iter(self._tokens))).text)
+        self._tokens[path] = tokens
+        self._tokens_size += len(tokens.text)

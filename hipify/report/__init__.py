@@ -1,0 +1,1 @@
+"""Findings and summaries as text, JSON, SARIF, GitHub annotations and HTML."""

@@ -1,0 +1,175 @@
+"""Renames the toolkit's names as the tables say, and reports those that have no mapping."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from hipify.options import format_release
+from hipify.rules.base import Code, Flag, Need, Result, Severity, rule
+from hipify.rules.context import File
+from hipify.tables import Entry
+
+NO_COUNTERPART = Code(
+    "HIP101",
+    "no-counterpart",
+    Severity.ERROR,
+    summary="HIP has no counterpart of this name or header",
+    explanation="The tables know the name, and no ROCm release has anything that means the same. "
+    "It is left as it is, so the file will not compile for AMD.",
+    remedy="Rewrite this use, or keep it for NVIDIA under `#ifndef __HIP_PLATFORM_AMD__`.",
+)
+NEEDS_NEWER_ROCM = Code(
+    "HIP102",
+    "needs-newer-rocm",
+    Severity.ERROR,
+    summary="The counterpart needs a newer ROCm than --rocm",
+    explanation="The name is translated, but its counterpart first appeared after the oldest ROCm release "
+    "that you asked to support.",
+    remedy="Raise --rocm, or guard the use with a version test.",
+)
+UNKNOWN_NAME = Code(
+    "HIP103",
+    "unknown-name",
+    Severity.ERROR,
+    summary="The name looks like the toolkit's but is unknown to the tables",
+    explanation="It has a CUDA library's prefix, and neither the tables nor the project declare it. It may "
+    "be newer than the tables, or misspelt. This is a warning where a header outside the tree, or a -D "
+    "flag, could supply it.",
+    remedy="Map it in a table of your own and pass --mappings, or give -I for the header that declares it.",
+)
+DIFFERS = Code(
+    "HIP104",
+    "behaviour-differs",
+    Severity.WARNING,
+    summary="The counterpart is lossy or behaves differently",
+    explanation="The name is translated and compiles, but the AMD side does not do quite the same.",
+    remedy="Check that the difference does not matter here, then add `// hipify: ignore[HIP104]`.",
+)
+
+
+def entry_findings(file: File, entry: Entry, i: int) -> Iterator[Flag]:
+    library = file.tables.libraries[entry.library]
+    shown = f"<{entry.name}>" if entry.kind == "header" else f"`{entry.name}`"
+    if not entry.is_mapped:
+        message = f"{shown} ({library.title}) has no HIP counterpart"
+        yield file.finding(NO_COUNTERPART, i, message, remedy=entry.advice or library.advice)
+    elif entry.since and entry.since > file.options.rocm:
+        needed, asked = format_release(entry.since), format_release(file.options.rocm)
+        yield file.finding(
+            NEEDS_NEWER_ROCM, i, f"{shown} needs ROCm {needed} or newer; the target is {asked}"
+        )
+    elif entry.differs:
+        yield file.finding(DIFFERS, i, f"{shown}: {entry.differs}", remedy=entry.advice)
+
+
+def _is_namespace(file: File, i: int) -> bool:
+    tokens = file.tokens
+    if tokens[i - 1] == "::" and tokens.is_name(i - 2) and tokens.touches(i - 2):
+        return False
+    before = i - 1 - (tokens[i - 1] == "::")
+    is_aliased = tokens[before] == "=" and tokens[before - 2] == "namespace"
+    return tokens[i + 1] == "::" or tokens[before] == "namespace" or is_aliased
+
+
+def _is_own_namespace(file: File, name: str, library: str) -> bool:
+    """A project may reopen a toolkit namespace to specialise it; without its header the name is its own."""
+    declared = [found for found in file.ownership.declared(name) if found.kind in ("namespace", "type")]
+    is_nested = any(found.scope != "global" for found in declared)
+    is_included = file.neighbours.sees(f"library:{library}")
+    return bool(declared) and not (is_included and (not is_nested or name not in file.tables))
+
+
+def _qualified(file: File, i: int) -> tuple[Entry, range] | None:
+    found = file.qualified(i) if _is_namespace(file, i) else None
+    if found and file.tokens[i] not in file.lookup.aliases:
+        # `at::cuda` and `thrust::cuda` begin a longer name, not this one.
+        reopens = file.neighbours.sees(f"library:{found[0].library}") or found[0].library.startswith("torch")
+        if not reopens and _is_own_namespace(file, file.tokens[i], found[0].library):
+            return None
+    return found
+
+
+def _rename_qualified(file: File, entry: Entry, span: range) -> Iterator[Result]:
+    tokens = file.tokens
+    old, new = entry.name.split("::"), entry.target.split("::")
+    spelled = range(span.start, span.stop, 2)
+    if tokens[span.start] != old[0]:
+        # Through an alias, whose own target is renamed where it is declared.
+        hidden = len(old) - len(spelled) + 1
+        scope = file.tables.get("::".join(old[:hidden]))
+        renamed_scope = (scope.target if scope else "::".join(old[:hidden])).split("::")
+        if new[: len(renamed_scope)] == renamed_scope:
+            new = [tokens[span.start], *new[len(renamed_scope) :]]
+    if len(new) != len(spelled):
+        yield file.replace(span, "::".join(new))
+    else:
+        yield from (file.replace(i, part) for i, part in zip(spelled, new, strict=True) if tokens[i] != part)
+
+
+def _defines_as_target(file: File, i: int, entry: Entry) -> bool:
+    """`#define cudaMalloc hipMalloc`: renaming would redefine the HIP name."""
+    tokens = file.tokens
+    macro = tokens.macro(tokens.directive_at(i)) if tokens[i - 1] == "define" else None
+    if macro is None:
+        return tokens[i - 1] == "undef" and not entry.support
+    return entry.target in tokens.spell(macro.body)
+
+
+def _plain(file: File, entry: Entry, i: int) -> Iterator[Result]:
+    tokens = file.tokens
+    if entry.kind == "namespace":
+        if not _is_namespace(file, i) or _is_own_namespace(file, entry.name, entry.library):
+            return
+    elif "##" in (tokens[i - 1], tokens[i + 1]) or not file.is_toolkit(i):
+        return
+    if _defines_as_target(file, i, entry) or (file.is_hip and entry.support):
+        return
+    if entry.target != entry.name:
+        yield file.replace(i, entry.target)
+    if entry.support:
+        yield Need(entry.support, i)
+    directive = tokens.directive_at(i)
+    is_tested = directive is not None and directive.name != "define" and tokens[i - 1] in ("ifndef", "undef")
+    if not is_tested and not file.ownership.is_supplied(entry.name):
+        yield from entry_findings(file, entry, i)
+
+
+@rule(fallback=True)
+def rename(file: File) -> Iterator[Result]:
+    tokens, tables = file.tokens, file.tables
+    words = tokens.positions.keys()
+    done = 0
+    for i in tokens.find(*(words & tables.active).union(words & file.lookup.aliases.keys())):
+        if i < done:
+            continue
+        if found := _qualified(file, i):
+            entry, span = found
+            done = span.stop
+            if entry.is_mapped:
+                yield from _rename_qualified(file, entry, span)
+            else:
+                scope = tables.get(tokens[i])
+                yield from [file.replace(i, scope.hip)] if scope and scope.hip else ()
+            yield from [Need(entry.support, i)] if entry.support else ()
+            yield from entry_findings(file, entry, span.stop - 1)
+        elif plain := tables.get(tokens[i]):
+            yield from _plain(file, plain, i)
+
+
+@rule(fallback=True)
+def unknown_names(file: File) -> Iterator[Result]:
+    tokens, neighbours = file.tokens, file.neighbours
+    for name in file.source.styled:
+        library = file.tables.library_styled(name)
+        if library is None or not file.ownership.sees_library(library.id) or file.declarations.of(name):
+            continue
+        if neighbours.anywhere(f"declares:{name}") or neighbours.anywhere(f"may-declare:{name}"):
+            continue
+        is_sure = not name.isupper() and not neighbours.sees("missing-header")
+        for i in tokens.find(name):
+            is_member = tokens[i - 1] in (".", "->") or (tokens[i - 1] == "::" and tokens.is_name(i - 2))
+            if not is_member and "##" not in (tokens[i - 1], tokens[i + 1]):
+                message = f"`{name}` looks like a {library.title} name but is unknown to the tables"
+                yield file.finding(UNKNOWN_NAME, i, message, severity=None if is_sure else Severity.WARNING)
+                if not is_sure:
+                    break

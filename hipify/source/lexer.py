@@ -1,0 +1,74 @@
+"""Runs libclang's lexer over texts without preprocessing or parsing them."""
+
+from __future__ import annotations
+
+import ctypes
+import re
+from collections.abc import Sequence
+from itertools import compress, repeat
+from operator import add, sub
+from typing import NamedTuple
+
+from hipify.source import libclang
+from hipify.source.encoding import false_backslashes
+
+# In Microsoft mode Ctrl-Z ends a file, so the parser sees nothing and only the lexer reads on.
+_STOP = b"\x1a\n"
+_ARGUMENTS = (*libclang.CUDA_ARGUMENTS, "-fms-extensions", "-undef")
+_COMMENT = 4
+_INTS_PER_TOKEN = 4 + ctypes.sizeof(ctypes.c_void_p) // 4
+_IS_CODE = bytes(kind != _COMMENT for kind in range(256))
+_IS_COMMENT = bytes(kind == _COMMENT for kind in range(256))
+
+
+class Lexed(NamedTuple):
+    """`lexed` is the text that the lexer saw: the same offsets, with misleading bytes masked."""
+
+    lexed: str
+    starts: list[int]
+    ends: list[int]
+    comments: list[tuple[int, int]]
+
+
+def _masked(text: str) -> str:
+    text = text.replace("\x1a", " ")
+    if "\r" in text:
+        text = re.sub(r"\r(?!\n)", "\n", text)
+    if offsets := false_backslashes(text):
+        characters = list(text)
+        for offset in offsets:
+            characters[offset] = "_"
+        return "".join(characters)
+    return text
+
+
+def lex(texts: Sequence[str]) -> list[Lexed]:
+    """Lexes many texts in one unit, since starting a unit costs more than lexing a typical file."""
+    if not texts:
+        return []
+    masked = [_masked(text) for text in texts]
+    files = {f"/hipify/{n}.h": _STOP + text.encode("latin-1") + b"\n" for n, text in enumerate(masked)}
+    stub = "".join(f'#include "{name}"\n' for name in files).encode()
+    with libclang.parsed("/hipify/stub.cu", {**files, "/hipify/stub.cu": stub}, _ARGUMENTS) as unit:
+        return [_read_tokens(unit, name, text) for name, text in zip(files, masked, strict=True)]
+
+
+def _read_tokens(unit: int, name: str, text: str) -> Lexed:
+    clang = libclang.library()
+    file = clang.clang_getFile(unit, name.encode())
+    first = clang.clang_getLocationForOffset(unit, file, len(_STOP))
+    last = libclang.Location(first.pointers, first.position + len(text))
+    array, count = ctypes.c_void_p(), ctypes.c_uint()
+    clang.clang_tokenize(unit, clang.clang_getRange(first, last), array, count)
+    if not array.value:
+        return Lexed(text, [], [], [])
+    fields = memoryview((ctypes.c_char * (count.value * _INTS_PER_TOKEN * 4)).from_address(array.value))
+    ints = fields.cast("B").cast("I")
+    kinds = bytes(ints[0::_INTS_PER_TOKEN].tolist())
+    starts = list(map(sub, ints[1::_INTS_PER_TOKEN].tolist(), repeat(first.position)))
+    ends = list(map(add, starts, ints[2::_INTS_PER_TOKEN].tolist()))
+    clang.clang_disposeTokens(unit, array, count)
+    ends[-1] = min(ends[-1], len(text))
+    is_code, is_comment = kinds.translate(_IS_CODE), kinds.translate(_IS_COMMENT)
+    comments = list(zip(compress(starts, is_comment), compress(ends, is_comment), strict=True))
+    return Lexed(text, list(compress(starts, is_code)), list(compress(ends, is_code)), comments)

@@ -1,0 +1,154 @@
+"""The merged tables. Entries stay encoded until they are asked for, which keeps start-up short."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from hipify.options import Release, parse_release
+
+_SECTION_BREAK = "\n\n\n"
+
+
+class Library(NamedTuple):
+    id: str
+    title: str = ""
+    amd: str = ""
+    link: tuple[str, ...] = ()
+    prefixes: tuple[str, ...] = ()
+    advice: str = ""
+
+
+class Entry(NamedTuple):
+    """`kind` is header, function, type, constant, namespace or field."""
+
+    name: str
+    kind: str
+    library: str
+    hip: str | None = None
+    since: Release | None = None
+    differs: str = ""
+    advice: str = ""
+    support: str = ""
+    unproven: bool = False
+    calls: Mapping[str, Any] | None = None
+    same_value: str = ""
+
+    @property
+    def is_mapped(self) -> bool:
+        return self.hip is not None or bool(self.support)
+
+    @property
+    def target(self) -> str:
+        """The name after translation."""
+        return self.hip or self.name
+
+    def is_available(self, rocm: Release) -> bool:
+        return self.is_mapped and (self.since is None or self.since <= rocm)
+
+
+# A table's entry as it is stored: its kind, its library and the keys that it sets.
+Row = tuple[str, str, Mapping[str, Any]]
+
+
+def _is_inert(name: str, row: Row) -> bool:
+    return row[2].get("hip") == name and row[2].keys() <= {"hip", "unproven", "advice", "same_value"}
+
+
+def encode(libraries: Iterable[Library], headers: Mapping[str, Row], names: Mapping[str, Row]) -> str:
+    """The text that `Tables` is made from."""
+    active = [name for name, row in names.items() if not _is_inert(name, row)]
+    qualified = [name for name in names if "::" in name]
+    sections = [
+        [json.dumps(list(libraries))],
+        list(headers),
+        [json.dumps(row) for row in headers.values()],
+        list(names),
+        [json.dumps(row) for row in names.values()],
+        [name for name in active if name.isidentifier()],
+        sorted({name.partition("::")[0] for name in active if "::" in name}),
+        sorted({name.rpartition("::")[0] for name in qualified}),
+        [name for name in names if "." in name],
+        [name for name in active if names[name][2].get("calls")],
+    ]
+    return _SECTION_BREAK.join("\n".join(["-", *section]) for section in sections)
+
+
+class Tables:
+    def __init__(self, encoded: str, fingerprint: str) -> None:
+        libraries, headers, header_rows, names, rows, active, heads, scopes, fields, adapted = (
+            section.split("\n")[1:] for section in encoded.split(_SECTION_BREAK)
+        )
+        self.fingerprint = fingerprint
+        self.libraries = {
+            row[0]: Library(row[0], row[1], row[2], tuple(row[3]), tuple(row[4]), row[5])
+            for row in json.loads(libraries[0])
+        }
+        self._headers = dict(zip(headers, header_rows, strict=True))
+        self._header_globs = [header for header in reversed(headers) if "*" in header]
+        self._rows = dict(zip(names, rows, strict=True))
+        self._entries: dict[str, Entry] = {}
+        # Words that need an edit or a finding; names that HIP spells and treats alike are not among them.
+        self.active = frozenset(active).union(heads)
+        self.scopes = frozenset(scopes).union(heads)
+        self.fields = tuple(fields)
+        self.adapted = frozenset(adapted)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._rows
+
+    def get(self, name: str) -> Entry | None:
+        """A plain name, a qualified one (`cub::Sum`) or a field (`cudaDeviceProp.major`)."""
+        if name not in self._entries:
+            if name not in self._rows:
+                return None
+            self._entries[name] = _entry(name, self._rows[name])
+        return self._entries[name]
+
+    def header(self, path: str) -> Entry | None:
+        key = (
+            path
+            if path in self._headers
+            else next((g for g in self._header_globs if fnmatchcase(path, g)), "")
+        )
+        return _entry(path, self._headers[key]) if key else None
+
+    def names(self) -> Iterable[str]:
+        return self._rows.keys()
+
+    def entries(self) -> Iterator[Entry]:
+        """Every entry but the headers."""
+        return (_entry(name, row) for name, row in self._rows.items())
+
+    def headers(self) -> Iterator[Entry]:
+        return (_entry(name, row) for name, row in self._headers.items())
+
+    @cached_property
+    def _prefixes(self) -> dict[str, Library]:
+        found = {prefix: library for library in self.libraries.values() for prefix in library.prefixes}
+        return dict(sorted(found.items(), key=lambda item: -len(item[0])))
+
+    @cached_property
+    def prefix_pattern(self) -> re.Pattern[str]:
+        """Matches the start of a name in a library's style: `cudaFoo`, but not `cudafe`."""
+        styles = (re.escape(p) + ("(?=[A-Z])" if p[-1].isalpha() else "(?=\\w)") for p in self._prefixes)
+        return re.compile("|".join(styles) or "(?!)")
+
+    @cached_property
+    def prefixes(self) -> tuple[str, ...]:
+        return tuple(self._prefixes)
+
+    def library_styled(self, word: str) -> Library | None:
+        found = self.prefix_pattern.match(word) if word.startswith(self.prefixes) else None
+        return self._prefixes[found[0]] if found else None
+
+
+def _entry(name: str, row: str) -> Entry:
+    kind, library, keys = json.loads(row)
+    if "since" in keys:
+        keys["since"] = parse_release(keys["since"])
+    return Entry(name, kind, library, **keys)
