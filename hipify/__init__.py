@@ -1,6 +1,7 @@
 """Ports CUDA and NCCL C++ projects to HIP and RCCL.
 
-The public API is what `__all__` lists here, in `hipify.setuptools` and in `hipify.torch`. The rest is private.
+The public API is what `__all__` lists here, in `hipify.setuptools` and in `hipify.torch`.
+The rest is private.
 """
 
 from __future__ import annotations

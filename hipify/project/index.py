@@ -73,6 +73,9 @@ class Index:
     def sees(self, path: str, key: str) -> bool:
         return bool(self._related[path] & self._holding(path, key))
 
+    def is_connected_to(self, path: str, key: str) -> bool:
+        return bool(self._holding(path, key))
+
     def reaches(self, path: str, key: str) -> bool:
         return bool(self._below[path] & self._holding(path, key))
 

@@ -12,7 +12,9 @@ from hipify.project.files import TEMPLATE_SUFFIXES, Tree, is_outside, is_support
 from hipify.tables import Tables
 
 _C_HEADERS = frozenset(
-    ["assert", "complex", "ctype", "dirent", "dlfcn", "errno", "execinfo", "fcntl", "fenv", "float", "getopt", "glob", "inttypes", "io", "libgen", "limits", "locale", "malloc", "math", "memory", "netdb", "omp", "poll", "pthread", "sched", "semaphore", "setjmp", "signal", "stdalign", "stdarg", "stdatomic", "stdbool", "stddef", "stdint", "stdio", "stdlib", "stdnoreturn", "string", "strings", "time", "unistd", "wchar", "windows"]
+    "assert complex ctype dirent dlfcn errno execinfo fcntl fenv float getopt glob inttypes io libgen "
+    "limits locale malloc math memory netdb omp poll pthread sched semaphore setjmp signal stdalign stdarg "
+    "stdatomic stdbool stddef stdint stdio stdlib stdnoreturn string strings time unistd wchar windows".split()
 )
 _SYSTEM_FOLDERS = ("sys/", "linux/", "netinet/", "arpa/", "net/", "bits/", "hip/", "rccl/")
 
@@ -135,7 +137,7 @@ class Resolver:
             above = posixpath.dirname(above)
         if not candidates:
             return None
-        nearest = max(candidates, key=lambda base: (len(os.path.commonprefix([base, folder])), -len(base)))
+        nearest = max(candidates, key=lambda base: (len(posixpath.commonpath([base, folder])), -len(base)))
         return Resolution("project", candidates[nearest], nearest)
 
     def _own_or_toolkit(self, includer: str, spelled: str) -> Resolution:

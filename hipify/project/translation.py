@@ -149,7 +149,7 @@ def _needs_rules(scan: Scan, index: Index, layout: Layout) -> bool:
 def _with_prologues(
     tree: Tree, paths: Sequence[str], rewritten: Mapping[str, Rewritten], index: Index, layout: Layout
 ) -> dict[str, bytes]:
-    """A unit includes first what its headers need: further down, macros or a namespace could be in the way."""
+    """A unit includes first what its headers need: further down, a macro could be in the way."""
     hoisted = {
         path: needs for path, each in rewritten.items() if (needs := set(filter(is_support, each.needs)))
     }

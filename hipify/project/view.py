@@ -56,6 +56,9 @@ class View:
     def sees(self, key: str) -> bool:
         return self._index.sees(self._path, key)
 
+    def is_connected_to(self, key: str) -> bool:
+        return self._index.is_connected_to(self._path, key)
+
     def reaches(self, key: str) -> bool:
         return self._index.reaches(self._path, key)
 

@@ -69,7 +69,8 @@ def summary(report: Report, out: str | None) -> str:
     else:
         done = f"{count(len(report.written), 'file')} written" if report.written else "up to date"
         done += f", {len(report.removed):,} removed" if report.removed else ""
-        changed = f"{totals.changed:,} of {count(totals.sources, 'source')} translated ({count(totals.edits, 'edit')})"
+        edits = count(totals.edits, "edit")
+        changed = f"{totals.changed:,} of {count(totals.sources, 'source')} changed ({edits})"
         first = f"{printable(out)}: {done}; {changed}; {tally(report)}"
     needed = ", ".join(dict.fromkeys(filter(None, totals.libraries.values())))
     return "".join(

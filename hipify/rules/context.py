@@ -108,7 +108,7 @@ class File:
             return source.reach
         setting = source.setting._replace(
             given={**flags, **source.setting.given},
-            is_ported=self.neighbours.sees("ported-by-renaming"),
+            is_ported=self.neighbours.is_connected_to("ported-by-renaming"),
             constant=self.lookup.macro_value,
         )
         return Reach(self.tokens, setting, levels)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from hipify.rules.analysis import worlds
-from hipify.rules.analysis.reach import Chain, is_defined_test, is_presence_test
+from hipify.rules.analysis.reach import OLDEST_IN_USE, Chain, is_defined_test, is_presence_test
 from hipify.rules.analysis.worlds import ARCH, CUDA_MACROS, VERSIONS, Levels
 from hipify.rules.base import Code, Flag, Need, Result, Severity, rule
 from hipify.rules.context import File
@@ -15,9 +15,10 @@ ARCH_TEST = Code(
     "architecture-test",
     Severity.WARNING,
     summary="A compute capability was assumed for `__CUDA_ARCH__`",
-    explanation="AMD GPUs have no compute capability, and an untouched test would silently take the fallback. "
-    "hipify reads it as sm_80; as an older GPU where the newer branch cannot be ported and a fallback exists; "
-    "as a newer one where the fallback only traps. Tests of features that every AMD GPU has are notes.",
+    explanation="AMD GPUs have no compute capability, and an untouched test would silently take the "
+    "fallback. hipify reads it as sm_80; as an older GPU where the newer branch cannot be ported and a "
+    "fallback exists; as a newer one where the fallback only traps. Tests of features that every AMD GPU "
+    "has are notes.",
     remedy="Check that the branch suits AMD GPUs, or add one of your own for `__HIP_PLATFORM_AMD__`.",
 )
 VERSION_TEST = Code(
@@ -26,11 +27,10 @@ VERSION_TEST = Code(
     Severity.WARNING,
     summary="A CUDA version was assumed",
     explanation="CUDA's version numbers mean nothing under HIP. hipify reads the test as CUDA 12.0, or as an "
-    "older release where the newer branch uses something that HIP lacks. Tests of releases before 10 are notes.",
+    "older release where the newer branch uses something that HIP lacks. Tests of releases before 10 are "
+    "notes.",
     remedy="Check that the branch suits ROCm, or add one of your own for `__HIP_PLATFORM_AMD__`.",
 )
-_NEWEST_PLAIN_ARCH = 610
-_NEWEST_PLAIN_VERSION = 9020
 
 
 def _presence_twin(name: str) -> str:
@@ -76,13 +76,12 @@ def _judgement(file: File, chain: Chain, i: int, levels: Levels) -> Flag:
     else:
         outcome = f"AMD builds take the branch at line {file.tokens.line(chain.tests[number].first)}"
     code = ARCH_TEST if name == ARCH else VERSION_TEST
-    if not (levels.arch if name == ARCH else levels.version):
-        message = f"`{name}` stays undefined, as this project's own ROCm port expects: {outcome}"
-        return file.finding(code, i, message, severity=Severity.WARNING if name == ARCH else Severity.NOTE)
+    if name == ARCH and not levels.arch:
+        return file.finding(code, i, f"`{name}` stays undefined, as in this project's ROCm port: {outcome}")
     if name == ARCH:
-        ends = [levels._replace(arch=arch) for arch in (_NEWEST_PLAIN_ARCH, 10_000)]
+        ends = [levels._replace(arch=arch) for arch in (OLDEST_IN_USE.arch, 10_000)]
     else:
-        ends = [levels._replace(version=version) for version in (_NEWEST_PLAIN_VERSION, 99_000)]
+        ends = [levels._replace(version=version) for version in (OLDEST_IN_USE.version, 99_000)]
     # Where every GPU or toolkit of the last years takes the same branch, there was nothing to judge.
     is_plain = number is not None and all(reach.selected(chain, end) == number for end in ends)
     message = f"`{name}` is read as {_assumption(name, levels)}: {outcome}"

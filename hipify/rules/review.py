@@ -143,7 +143,8 @@ def _outermost(edits: Iterable[Edit]) -> list[Edit]:
 
 
 def _apply(tokens: Tokens, edits: list[Edit]) -> tuple[str, Counter[tuple[str, str]]]:
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     renames: Counter[tuple[str, str]] = Counter()
     for edit in _outermost(edits):
         old, new = tokens.text[edit.start : edit.end], edit.text

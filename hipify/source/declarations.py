@@ -9,10 +9,13 @@ from hipify.source.scopes import ATTRIBUTES, Scopes
 from hipify.source.tokens import Tokens
 
 _NOT_TYPES = frozenset(
-    ["return", "else", "do", "case", "goto", "new", "delete", "throw", "sizeof", "co_return", "co_await", "co_yield", "and", "or", "not", "operator", "namespace", "using", "defined", "if", "while", "for", "switch", "template"]
+    "return else do case goto new delete throw sizeof co_return co_await co_yield and or not operator "
+    "namespace using defined if while for switch template".split()
 )
 SPECIFIERS = frozenset(
-    ["const", "volatile", "static", "extern", "inline", "constexpr", "mutable", "register", "typedef", "typename", "struct", "class", "union", "enum", "friend", "virtual", "explicit", "thread_local", "restrict", "__restrict", "__restrict__", "__device__", "__host__", "__global__", "__shared__", "__constant__", "__managed__", "__forceinline__", "__noinline__", "__inline__", "__inline"]
+    "const volatile static extern inline constexpr mutable register typedef typename struct class union "
+    "enum friend virtual explicit thread_local restrict __restrict __restrict__ __device__ __host__ "
+    "__global__ __shared__ __constant__ __managed__ __forceinline__ __noinline__ __inline__ __inline".split()
 )
 _POINTERS = frozenset({"*", "&", "&&"})
 _AFTER_DECLARATOR = frozenset({";", "=", ",", ")", "[", "(", "{", ":", "__attribute__"})

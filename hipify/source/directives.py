@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from hipify.source.lexer import Lexed
 
@@ -13,6 +13,7 @@ INCLUDES = frozenset({"include", "include_next", "import"})
 OPENS_CONDITIONAL = frozenset({"if", "ifdef", "ifndef"})
 CONTINUES_CONDITIONAL = frozenset({"elif", "elifdef", "elifndef", "else"})
 _PROSE = frozenset({"error", "warning"})
+_Item = TypeVar("_Item")
 SPLICE = re.compile(r"\\[ \t]*\r?\n")
 _LINE_END = re.compile(r"\\[ \t]*\r?\n|(\n)")
 
@@ -109,9 +110,10 @@ def _merge(raw: Lexed, words: list[str], merges: list[range]) -> None:
     _drop_tails(raw.ends, merges)
 
 
-def _drop_tails(items: list[str] | list[int], merges: list[range]) -> None:
-    kept, at = items[:0], 0
+def _drop_tails(items: list[_Item], merges: list[range]) -> None:
+    kept: list[_Item] = []
+    at = 0
     for span in merges:
-        kept += items[at : span.start + 1]  # type: ignore[arg-type]
+        kept += items[at : span.start + 1]
         at = span.stop
-    items[:at] = kept  # type: ignore[assignment]
+    items[:at] = kept

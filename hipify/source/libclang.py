@@ -109,7 +109,8 @@ def text_of(string: String) -> str:
 def parsed(main: str, files: Mapping[str, bytes], arguments: Sequence[str], flags: int = 0) -> Iterator[int]:
     """A translation unit made from in-memory files."""
     clang = library()
-    unsaved = (_UnsavedFile * len(files))(*((os.fsencode(n), data, len(data)) for n, data in files.items()))
+    entries = [_UnsavedFile(os.fsencode(name), data, len(data)) for name, data in files.items()]
+    unsaved = (_UnsavedFile * len(entries))(*entries)
     command = (c_char_p * len(arguments))(*map(os.fsencode, arguments))
     index = clang.clang_createIndex(0, 0)
     unit = clang.clang_parseTranslationUnit(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from hipify.source.tokens import Tokens
@@ -11,7 +12,8 @@ _CONTROL = frozenset({"if", "for", "while", "switch", "catch", "constexpr"})
 _CLASS_KEYS = frozenset({"struct", "class", "union"})
 _AFTER_PARAMETERS = frozenset({"const", "noexcept", "override"})
 ATTRIBUTES = frozenset(
-    ["__attribute__", "__declspec", "alignas", "__align__", "__launch_bounds__", "__cluster_dims__", "__maxnreg__", "noexcept", "throw", "decltype", "requires"]
+    "__attribute__ __declspec alignas __align__ __launch_bounds__ __cluster_dims__ __maxnreg__ noexcept "
+    "throw decltype requires".split()
 )
 _LONGEST_HEAD = 400
 
@@ -125,9 +127,7 @@ class Scopes:
             return Scope("namespace", "".join(words[words.index("namespace") + 1 :]), opener)
         if words[-2:-1] == ["extern"]:
             return Scope("linkage", "", opener)
-        if any(
-            word in _CONTROL and following == "(" for word, following in zip(words, words[1:], strict=False)
-        ):
+        if any(word in _CONTROL and following == "(" for word, following in pairwise(words)):
             return Scope("block", "", opener)
         if (capture := self._lambda_capture(outer)) is not None:
             return Scope("lambda", "", opener, self._function("", capture, range(capture, opener), capture))

@@ -21,6 +21,7 @@ def _serve(connection: Connection, parents_end: Connection, server: Callable[...
     try:
         while True:
             request = connection.recv()
+            reply: tuple[Any, Exception | None]
             try:
                 reply = server(*request), None
             except Exception as error:

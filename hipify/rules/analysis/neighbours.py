@@ -44,6 +44,9 @@ class Neighbours(Protocol):
     def sees(self, key: str) -> bool:
         """Has any related file this fact?"""
 
+    def is_connected_to(self, key: str) -> bool:
+        """Has any file this fact that a chain of includes links to this one? Linked files all agree."""
+
     def reaches(self, key: str) -> bool:
         """Has this file, or one that it includes, this fact?"""
 

@@ -14,11 +14,11 @@ from hipify.source.expression import Value, evaluate
 from hipify.source.tokens import Tokens
 
 _LOWER_ARCHS = (750, 700, 610, 600, 530, 350)
-_HIGHER_ARCHS = (800, 860, 890, 900, 1000, 1200)
+_HIGHER_ARCHS = (700, 750, 800, 860, 890, 900, 1000, 1200)
 _LOWER_VERSIONS = (11080, 11060, 11040, 11020, 11010, 11000, 10020, 10010, 10000, 9020, 9000, 8000)
-_HIGHER_VERSIONS = (*range(12000, 12100, 10), 13000)
-# Feature flags enable code that we cannot see from here, so they get the last level before tensor cores.
-_FLAG_ARCH = 610
+_HIGHER_VERSIONS = (10020, 11000, 11080, *range(12000, 12100, 10), 13000)
+# The last GPU before tensor cores, and a toolkit of its time: all that they offer, AMD has too.
+OLDEST_IN_USE = Levels(610, 9020)
 _LONGEST_DEAD_END = 40
 
 
@@ -54,7 +54,7 @@ class Branch(NamedTuple):
 
 
 class Setting(NamedTuple):
-    """`is_ported`: the code already has ROCm branches written for a tool that leaves version tests false."""
+    """`is_ported`: the code has ROCm branches, tested with a tool that leaves version tests false."""
 
     options: Options
     is_gpu_unit: bool
@@ -172,8 +172,7 @@ class Reach:
         return evaluate(self._tokens.spell(test.body), lookup) is not None
 
     def kept_in(self, test: Directive, levels: Levels) -> frozenset[str]:
-        kept = self.kept.get(test.first, frozenset())
-        return kept.union(() if levels.arch else (ARCH,), () if levels.version else worlds.VERSIONS)
+        return self.kept.get(test.first, frozenset()).union(() if levels.arch else (ARCH,))
 
     def _value(self, test: Directive, world: World, levels: Levels) -> Value:
         words = self._tokens.spell(test.body)
@@ -238,12 +237,17 @@ class Reach:
         levels = Levels()
         has_arch, has_version = self.compares(chain, frozenset({ARCH})), self.compares(chain, worlds.VERSIONS)
         if self._setting.is_ported:
-            levels = Levels(0 if has_arch else levels.arch, 0)
+            levels = OLDEST_IN_USE
         elif has_arch and any(self._only_sets_flags(body) for body in chain.bodies):
-            levels = levels._replace(arch=_FLAG_ARCH)
+            # A feature flag enables code that cannot be seen from here.
+            levels = levels._replace(arch=OLDEST_IN_USE.arch)
         candidates = [levels]
-        candidates += [levels._replace(arch=arch) for arch in _HIGHER_ARCHS if has_arch]
-        candidates += [levels._replace(version=version) for version in _HIGHER_VERSIONS if has_version]
+        candidates += [
+            levels._replace(arch=arch) for arch in _HIGHER_ARCHS if has_arch and arch > levels.arch
+        ]
+        candidates += [
+            levels._replace(version=v) for v in _HIGHER_VERSIONS if has_version and v > levels.version
+        ]
         return next((each for each in candidates if not self._is_dead_end(chain, each)), levels)
 
     def _only_sets_flags(self, body: range) -> bool:

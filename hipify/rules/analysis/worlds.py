@@ -50,7 +50,7 @@ ALL_WORLDS = ASSUMED_AMD | BARE_AMD | NVIDIA | {PLAIN}
 
 
 class Levels(NamedTuple):
-    """The compute capability and toolkit version that a conditional is read with; 0 leaves it as it is."""
+    """What a conditional is read with. An `arch` of 0 leaves `__CUDA_ARCH__` undefined."""
 
     arch: int = 800
     version: int = 12000
