@@ -37,7 +37,7 @@ class Config(NamedTuple):
     def _line_of(self, key: str) -> int:
         offset = max(self.text.find("[tool.hipify"), 0)
         for name, index in re.findall(r"([^.\[\]]+)(?:\[(\d+)\])?", key):
-            pattern = rf"""(?m)^(?:[^#\n]*?[\s\[.{{,])??["']?{re.escape(name)}["']?\s*[=\].]"""
+            pattern = rf"""(?m)^(?:[^#\n]*?[ \t\[.{{,])??["']?{re.escape(name)}["']?\s*[=\].]"""
             places = [found.start() for found in re.compile(pattern).finditer(self.text, offset)]
             offset = places[min(int(index or 0), len(places) - 1)] if places else offset
         return self.text.count("\n", 0, offset) + 1
