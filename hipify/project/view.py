@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 from hipify.options import Options
@@ -17,6 +19,8 @@ from hipify.source.tokens import Tokens
 
 # Past this much included text a parse costs more than its answers are worth, and takes the file alone.
 _MOST_PARSED = 1 << 20
+_MOST_SEARCHED = 4 << 20
+_MOST_MENTIONS = 30
 
 
 def warp_of(path: str, index: Index, options: Options) -> tuple[str, str]:
@@ -68,6 +72,27 @@ class View:
             text = reader.text_or_nothing(path) if path != self._path else ""
             if word in text and len(text) <= LARGEST_SOURCE:
                 yield from (found for found in reader.tokens([path]) if word in found[1])
+
+    @cached_property
+    def _nearby(self) -> dict[str, str]:
+        """The texts of the other sources; in a large tree, of those in the nearest folders."""
+        texts, size = {}, 0
+        for path in sorted(
+            self._index.includes, key=lambda p: (-len(posixpath.commonprefix([p, self._path])), p)
+        ):
+            text = self._reader.text_or_nothing(path)
+            if path != self._path and len(text) <= _MOST_PARSED:
+                texts[path] = text
+                size += len(text)
+            if size > _MOST_SEARCHED:
+                break
+        return texts
+
+    def mentioning_nearby(self, word: str) -> Iterator[tuple[str, Tokens]]:
+        whole = re.compile(rf"{re.escape(word)}(?<!\w{re.escape(word)})\b")
+        paths = [path for path, text in self._nearby.items() if word in text and whole.search(text)]
+        if len(paths) <= _MOST_MENTIONS:
+            yield from sorted(found for found in self._reader.tokens(paths) if word in found[1])
 
     def ask_ast(self, prelude: str, names: Sequence[tuple[int, str]]) -> list[Referent | None]:
         files = {path: self._reader.text_or_nothing(path) for path in self._index.included_by(self._path)}

@@ -53,5 +53,8 @@ class Neighbours(Protocol):
     def mentioning(self, word: str, *, included_only: bool) -> Iterator[tuple[str, Tokens]]:
         """The other related files that hold this token."""
 
+    def mentioning_nearby(self, word: str) -> Iterator[tuple[str, Tokens]]:
+        """Other files that hold this token, related or not; none where it is too common to follow."""
+
     def ask_ast(self, prelude: str, names: Sequence[tuple[int, str]]) -> list[Referent | None]:
         """Raises WorkerLost."""
