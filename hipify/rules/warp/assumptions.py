@@ -77,7 +77,9 @@ def _lane_arithmetic(file: File, body: range) -> Iterator[tuple[int, range]]:
         ):
             yield i, range(i - 1, right.stop)
     # Steps of a reduction through volatile memory, which rely on lanes running together.
-    for i in tokens.find("+", within=body) if tokens.find("volatile", within=body) else ():
+    function = file.function_at(body.start + 1)
+    has_volatile = tokens.find("volatile", within=range(function.head.start, body.stop) if function else body)
+    for i in tokens.find("+", within=body) if has_volatile else ():
         if (tokens[i + 1], tokens[i + 2]) == ("32", "]") and counts_threads(
             file, left := left_operand(file, i)
         ):

@@ -35,6 +35,14 @@ _TORCH_WRAPPERS = ("WARP_SHFL", "WARP_SHFL_UP", "WARP_SHFL_DOWN", "WARP_SHFL_XOR
 _CUB = (*words.CUB_COLLECTIVES, *words.CUB_LANE_MASKS, *words.CUB_WIDTHS, *words.CUB_LOG_WIDTHS, "LaneId")
 _DEVICE_WORDS = (*words.PRIMITIVES, *_CUB, "warpSize")
 _WIDE_WORDS = (*(word for word in _DEVICE_WORDS if word != "__syncwarp"), *_HARDWARE_WIDTH, *_TORCH_WRAPPERS)
+_AMD_SWITCHES = (
+    "__HIP_PLATFORM_AMD__",
+    "__HIP_PLATFORM_HCC__",
+    "__HIPCC__",
+    "__HIP__",
+    "USE_ROCM",
+    "USE_HIP",
+)
 _SUPPLIED = tuple(map(words.supplied_name, words.PRIMITIVES))
 
 
@@ -100,7 +108,7 @@ def uses(source: Source) -> Iterator[Fact]:
 
 
 def _reason(source: Source, i: int, what: str) -> Fact:
-    return "warp.chooses", f"{source.path}:{source.tokens.line(i)} {what}"
+    return "warp.chooses", f"line {source.tokens.line(i)} {what}"
 
 
 @survey(*_HARDWARE_WIDTH, *_TORCH_WRAPPERS, "warp_size")
@@ -155,6 +163,10 @@ def amd_branches(source: Source) -> Iterator[Fact]:
         if source.is_amd_only(i) and (what := _amd_choice(source, i)):
             yield _reason(source, i, f"{what} for AMD")
             return
+
+
+# A header may hold nothing of CUDA's but such a branch; these words make the engine read it.
+amd_headers = survey(*_AMD_SWITCHES, "WARP_SIZE", "kWarpSize", "WAVEFRONT_SIZE")(amd_branches.run)
 
 
 @survey(*_SUPPLIED)

@@ -104,9 +104,9 @@ def warp_size(file: File) -> Iterator[Result]:
 
 @rule(*words.PRIMITIVES, "warpSize")
 def mixed_widths(file: File) -> Iterator[Result]:
-    reasons = file.facts("warp.chooses") if file.warp != "native" else []
+    reasons = file.neighbours.facts("warp.chooses") if file.warp != "native" else []
     for i in file.tokens.find(*words.PRIMITIVES, "warpSize") if reasons else ():
         is_translated = file.is_reached(i) and not file.is_amd_only(i) and is_builtin(file.source, i)
         if is_translated and file.tokens[i] != "__syncwarp":
-            yield file.finding(MIXED_WIDTHS, i, f"warps have 32 lanes here, but {min(reasons)}")
+            yield file.finding(MIXED_WIDTHS, i, f"warps have 32 lanes here, but {': '.join(min(reasons))}")
             return

@@ -19,7 +19,7 @@ def _doubts(file: File, i: int) -> Iterator[Result]:
     """Host code on its own cannot tell which kernels it serves."""
     elsewhere = file.neighbours.anywhere("warp.chooses") if file.options.warp == "auto" else []
     if elsewhere and not file.facts("warp.on-device"):
-        reason = min(reason for _, reason in elsewhere)
+        reason = ": ".join(min(elsewhere))
         yield file.finding(MIXED_WIDTHS, i, f"this query now gives 32, but {reason}")
 
 

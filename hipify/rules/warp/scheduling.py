@@ -71,10 +71,18 @@ def _loops(file: File) -> Iterator[tuple[int, range, range]]:
             yield i, condition, statement_at(tokens, condition.stop + 1)
 
 
-def _is_idle(file: File, body: range) -> bool:
+def _is_idle(file: File, condition: range, body: range) -> bool:
     """Does the loop do nothing but wait? Backing off counts as waiting."""
     tokens = file.tokens
     if len(body) > 40 or tokens.find("[", "break", "return", "->", within=body):
+        return False
+    tested = set(tokens.spell(condition))
+    stepped = (
+        at for i in tokens.find(*_WRITES, within=body) for at in (i - 1, i + (tokens[i] in ("++", "--")))
+    )
+    if not tested.isdisjoint(_WRITES[1:]) or any(
+        tokens.is_name(at) and tokens[at] in tested for at in stepped
+    ):
         return False
     calls = (tokens[i - 1] for i in tokens.find("(", within=body) if tokens.is_name(i - 1))
     return all(name in _IDLE_CALLS or name == "if" for name in calls)
@@ -102,7 +110,7 @@ def _is_one_thread(file: File, statement: int) -> bool:
 def _acquisition(file: File, condition: range, body: range) -> int | None:
     """The atomic that a loop repeats until it has taken a lock. An update loop has no constant operand."""
     tokens = file.tokens
-    tested = tokens.find(*_ACQUIRES, within=condition) if _is_idle(file, body) else []
+    tested = tokens.find(*_ACQUIRES, within=condition) if _is_idle(file, condition, body) else []
     # `do { old = atomicCAS(lock, 0, 1); } while (old);`
     if not tested and len(tokens.find(";", within=body)) == 1 and not tokens.find("if", within=body):
         tested = [i for i in tokens.find(*_ACQUIRES, within=body) if tokens[i - 2] in tokens.spell(condition)]
@@ -137,11 +145,7 @@ def _is_written(file: File, i: int) -> bool:
 def _awaited(file: File, condition: range, body: range) -> int | None:
     """The variable that a loop polls, if a thread of the same block must be the one to change it."""
     tokens = file.tokens
-    if not _is_idle(file, body) or not set(tokens.spell(condition)).isdisjoint(_WRITES):
-        return None
-    if any(
-        tokens.is_name(i) and tokens[i + 1] in _WRITES and tokens[i] in tokens.spell(condition) for i in body
-    ):
+    if not _is_idle(file, condition, body):
         return None
     is_polled = bool(tokens.find("volatile", *_ATOMICS, within=condition))
     function = file.function_at(condition.start)

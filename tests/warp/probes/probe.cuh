@@ -51,4 +51,4 @@ const unsigned block_shapes[][3] = {{8, 4, 3}, {45, 1, 1}, {7, 1, 1}};
         out[t.rank] = name(t);                    \
     }                                             \
     Probe name##_probe(#name, blocks, name##_kernel); \
-    __device__ unsigned name(Thread& t)
+    __device__ unsigned name([[maybe_unused]] Thread& t)

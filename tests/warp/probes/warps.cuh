@@ -83,7 +83,7 @@ PROBE(active_lanes, any_size) { return __activemask(); }
 __device__ inline void keep_votes(Thread& t, unsigned mask) {
     const int predicates[] = {0, 7, int(t.value & 8), t.rank < 32, t.rank != 37, t.rank == 70, t.lane < 16};
     for (int predicate : predicates) {
-        t.keep(__ballot_sync(mask, predicate) & mask);
+        t.keep<unsigned>(__ballot_sync(mask, predicate) & mask);
         t.keep(__any_sync(mask, predicate));
         t.keep(__all_sync(mask, predicate));
         t.keep(__uni_sync(mask, predicate));
@@ -92,13 +92,13 @@ __device__ inline void keep_votes(Thread& t, unsigned mask) {
 
 __device__ inline void keep_matches(Thread& t, unsigned mask) {
     int same;
-    t.keep(__match_any_sync(mask, t.value % 5));
-    t.keep(__match_any_sync(mask, (1ull * (t.value % 3) << 40) + t.lane % 2));
-    t.keep(__match_any_sync(mask, t.value % 2 ? 0.0f : -0.0f));
-    t.keep(__match_any_sync(mask, from_bits<float>(0x7fc00000 + t.value % 2)));
-    t.keep(__match_all_sync(mask, t.rank / 32, &same) & t.warp_mask);
+    t.keep<unsigned>(__match_any_sync(mask, t.value % 5));
+    t.keep<unsigned>(__match_any_sync(mask, (1ull * (t.value % 3) << 40) + t.lane % 2));
+    t.keep<unsigned>(__match_any_sync(mask, t.value % 2 ? 0.0f : -0.0f));
+    t.keep<unsigned>(__match_any_sync(mask, from_bits<float>(0x7fc00000 + t.value % 2)));
+    t.keep<unsigned>(__match_all_sync(mask, t.rank / 32, &same) & t.warp_mask);
     t.keep(same);
-    t.keep(__match_all_sync(mask, t.rank == 35 ? 1.5 : 2.5, &same) & t.warp_mask);
+    t.keep<unsigned>(__match_all_sync(mask, t.rank == 35 ? 1.5 : 2.5, &same) & t.warp_mask);
     t.keep(same);
 }
 
@@ -161,7 +161,7 @@ PROBE(shrinking_loop, any_size) {
         if (left == 0) break;
         t.keep(__shfl_sync(mask, t.value + left, __ffs(mask) - 1));
     }
-    t.keep(__ballot_sync(FULL, t.digest & 16));
+    t.keep<unsigned>(__ballot_sync(FULL, t.digest & 16));
     return t.digest;
 }
 

@@ -25,7 +25,7 @@ constexpr dim3 gridDim(1, 1, 1), blockIdx(0, 0, 0);
 #define __builtin_amdgcn_readlane model::read_lane
 #define __builtin_amdgcn_wave_barrier model::step
 #define __builtin_amdgcn_fence(order, scope)
-#define __ffs __builtin_ffs
+#define hipify_ffs __builtin_ffs  // its own support header serves AMD's compiler alone
 
 // One block runs at a time, so the grid's functions are never called.
 int __ockl_grid_is_valid(), __ockl_multi_grid_is_valid();

@@ -1,0 +1,109 @@
+"""Translates the probes, runs them on the wavefront model, and compares with an NVIDIA GPU's results."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).parent
+MODEL, PROBES = HERE / "model", HERE / "probes"
+FULL_WARPS = 96
+
+# Probes with no recording: only a 64-lane wavefront can run them.
+WIDE_PROBES = """
+#include "groups.cuh"
+PROBE(wide_ballot_low, whole_warps) { return unsigned(__ballot_sync(0xffffffff, t.value & 4)); }
+PROBE(wide_ballot_high, whole_warps) { return unsigned(__ballot_sync(~0u, t.value & 4) >> 32); }
+PROBE(wide_ballot_masked, whole_warps) { return unsigned(__ballot_sync(0xffull << 36, 1) >> 32); }
+PROBE(wide_shuffle, whole_warps) { return __shfl_down_sync(~0ull, t.rank, 20); }
+PROBE(wide_sum, whole_warps) { return __reduce_add_sync(0xffffffff, t.rank); }
+PROBE(wide_match, whole_warps) { return __builtin_popcountll(__match_any_sync(-1, t.rank % 4)); }
+PROBE(wide_tile, whole_warps) {
+    if (warpSize == 32 || t.rank >= 64) return 0;
+    return cg::reduce(cg::tiled_partition<64>(cg::this_thread_block()), t.rank, cg::plus<unsigned>());
+}
+"""
+
+# Probes with no recording, whose results follow from the functions' definitions.
+DERIVED_PROBES = """
+PROBE(derived_match, whole_warps) { return cub::MatchAny<1>(t.rank); }
+PROBE(derived_mask, whole_warps) { return cub::WarpMask<8>(t.lane / 8); }
+PROBE(derived_ballot, whole_warps) { return cub::WARP_BALLOT(t.value & 4, 0xffffffff); }
+PROBE(derived_warp_id, whole_warps) { return cub::WarpId(); }
+PROBE(derived_after_exits, whole_warps) {
+    if (t.rank % 2) return 0;
+    return __reduce_add_sync(0xffffffff, t.lane) + __all_sync(0xffffffff, 1);
+}
+"""
+
+
+def parse(text):
+    rows = (line.split() for line in text.splitlines() if not line.startswith("#"))
+    return {name: [int(value, 16) for value in values] for name, *values in rows}
+
+
+RECORDED = parse((PROBES / "recorded.txt").read_text())
+
+
+def run(*command):
+    done = subprocess.run([str(word) for word in command], capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.fixture
+def replay(port, rocm, tmp_path):
+    """Gives each thread's results by probe, for wavefronts of 32 and of 64 lanes."""
+
+    def replay(warp, *headers, extra=""):
+        sources = {path.name: path.read_text() for path in PROBES.glob("*.cuh")}
+        sources["all_probes.cuh"] = "".join(f'#include "{name}"\n' for name in headers) + extra
+        out = port(sources, warp=warp).out
+        clang = rocm.prefix / "llvm" / "bin" / "clang++"
+        frames = ("-fno-omit-frame-pointer", "-fno-optimize-sibling-calls", "-U_FORTIFY_SOURCE")
+        stepped = ("-O0", "-fsanitize-coverage=bb,no-prune,trace-pc", "-D__HIPCC__", f"-I{MODEL}", f"-I{out}")
+        run(clang, "-std=c++17", "-O2", *frames, "-c", MODEL / "wavefronts.cpp", "-o", tmp_path / "model.o")
+        run(clang, "-std=c++17", *stepped, "-c", MODEL / "replay.cpp", "-o", tmp_path / "probes.o")
+        run(clang, tmp_path / "model.o", tmp_path / "probes.o", "-o", tmp_path / "replay")
+        return {lanes: parse(run(tmp_path / "replay", lanes)) for lanes in (32, 64)}
+
+    return replay
+
+
+def differing(results):
+    return {name for name, values in RECORDED.items() if results[name] != values}
+
+
+def test_the_recording_names_its_gpu():
+    assert (PROBES / "recorded.txt").read_text().startswith("# version 1; NVIDIA ")
+
+
+def test_warp_32_gives_cudas_results_on_either_wavefront(replay):
+    for lanes, results in replay("32", "groups.cuh", "lanes.cuh", "warps.cuh", extra=DERIVED_PROBES).items():
+        probed = {name for name in results if not name.startswith("derived_")}
+        assert probed == RECORDED.keys(), "the probes changed: run probes/record.sh"
+        assert differing(results) == set(), f"on {lanes} lanes"
+        assert results["derived_match/96"] == [0x55555555, 0xAAAAAAAA] * 48
+        assert results["derived_mask/96"] == [0xFF << (rank & 24) for rank in range(FULL_WARPS)]
+        assert results["derived_ballot/96"] == RECORDED["ballot/96"]
+        assert results["derived_warp_id/96"] == [rank // 32 for rank in range(FULL_WARPS)]
+        assert results["derived_after_exits/96"] == [sum(range(0, 32, 2)) + 1, 0] * 48
+
+
+def test_native_gives_cudas_results_where_the_width_allows(replay):
+    results = replay("native", "groups.cuh", "warps.cuh", extra=WIDE_PROBES)
+    narrow, wide = ({**RECORDED, **results[lanes]} for lanes in (32, 64))
+    assert differing(narrow) == set()
+    changed = differing(wide)
+    assert not [name for name in changed if name.startswith(("width_", "group_"))]
+    # The model must be able to tell the two modes apart.
+    assert {"butterfly_sum/96", "ballot/45", "warp_size/7", "votes_diverged/96"} <= changed
+
+    ballots = RECORDED["ballot/96"]
+    assert wide["wide_ballot_low/96"] == [ballots[0]] * 64 + [ballots[64]] * 32
+    assert wide["wide_ballot_high/96"] == [ballots[32]] * 64 + [0] * 32
+    assert wide["wide_ballot_masked/96"][36:44] == [0xFF0] * 8
+    assert wide["wide_shuffle/96"][:64] == [*range(20, 64), *range(44, 64)]
+    assert wide["wide_sum/96"] == [sum(range(64))] * 64 + [sum(range(64, FULL_WARPS))] * 32
+    assert wide["wide_match/96"] == [16] * 64 + [8] * 32
+    assert wide["wide_tile/96"][:64] == [sum(range(64))] * 64

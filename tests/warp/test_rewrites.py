@@ -1,0 +1,177 @@
+"""What the warp rules change, and which width `auto` chooses."""
+
+import pytest
+
+SHUFFLE = "__global__ void k(int* p) { p[0] = __shfl_xor_sync(0xffffffff, p[1], warpSize / 2); }\n"
+
+
+def kernel(body):
+    return f"#include <cub/cub.cuh>\n__global__ void k(int* p) {{ {body} }}\n"
+
+
+def host(body):
+    return (
+        f"#include <cuda_runtime.h>\nvoid f(cudaDeviceProp prop, cudaDeviceProp* all, int n) {{ {body} }}\n"
+    )
+
+
+REWRITES = [
+    (
+        "#ifdef USE_ROCM\n#include <hip/hip_cooperative_groups.h>\n#endif\nusing cooperative_groups::reduce;",
+        "using hipify_cooperative_groups::reduce;",
+    ),
+    (SHUFFLE, "hipify_shfl_xor_sync(0xffffffff, p[1], HIPIFY_WARP_SIZE / 2)"),
+    (kernel("p[0] = __any(p[1]) + __ballot(1);"), "hipify_any(p[1]) + hipify_ballot(1)"),
+    ("#define SHFL __shfl_sync\n", "#define SHFL hipify_shfl_sync"),
+    ("#define LANE (threadIdx.x % warpSize)\n", "% HIPIFY_WARP_SIZE)"),
+    (
+        "template <class T> __device__ T f(T v, int w = warpSize) { return ::__shfl(v, 0, w); }",
+        "= HIPIFY_WARP_SIZE",
+    ),
+    ("struct Launch { int warpSize; };\n" + SHUFFLE, "HIPIFY_WARP_SIZE / 2"),
+    (host("n /= prop.warpSize;"), "n /= HIPIFY_WARP_SIZE_FOR(prop.warpSize);"),
+    (host("if (n) (all + 1)->warpSize;"), "if (n) HIPIFY_WARP_SIZE_FOR((all + 1)->warpSize);"),
+    (host("n = (int)all[n].warpSize;"), "(int)HIPIFY_WARP_SIZE_FOR(all[n].warpSize);"),
+    (host("n = a::current<0>()->warpSize;"), "HIPIFY_WARP_SIZE_FOR(a::current<0>()->warpSize);"),
+    (host("n = n & prop.warpSize;"), "n & HIPIFY_WARP_SIZE_FOR(prop.warpSize);"),
+    (host("int warpSize = prop.warpSize; n = warpSize;"), "_FOR(prop.warpSize); n = warpSize;"),
+    (host("cudaDeviceGetAttribute(&n, cudaDevAttrWarpSize, 0);"), "hipify_device_get_attribute(&n, hipDev"),
+    (
+        "#include <cuda.h>\nvoid get(CUdevice_attribute a) { cuDeviceGetAttribute(&v, a, 0); }\n"
+        "int width() { return get(CU_DEVICE_ATTRIBUTE_WARP_SIZE); }",
+        "hipify_device_get_attribute(&v, a, 0)",
+    ),
+    (kernel("typedef cub::WarpReduce<float> R;"), "WarpReduce<float, 32> R"),
+    (kernel("cub::WarpScan<Pair<int, int>> s;"), "WarpScan<Pair<int, int>, 32> s"),
+    (kernel("Box<cub::WarpScan<int>> s;"), "WarpScan<int, 32>> s"),
+    (kernel("cub::WarpStore<int, 4> s;"), "WarpStore<int, 4, hipcub::WARP_STORE_DIRECT, 32>"),
+    (kernel("cub::WarpLoad<int, 4, A> s;"), "WarpLoad<int, 4, A, 32>"),
+    (kernel("using namespace cub; typedef WarpReduce<int> WarpReduce;"), "WarpReduce<int, 32> WarpReduce"),
+    (kernel("p[cub::LaneId()] = ::cub::LaneMaskLt();"), "p[hipify_lane_id()] = ::hipify_lanemask_lt()"),
+    (kernel("p[CUB_WARP_THREADS(0)] = CUB_PTX_LOG_WARP_THREADS;"), "p[32] = 5;"),
+    (
+        "#include <cooperative_groups.h>\nnamespace cg = cooperative_groups;",
+        "cg = hipify_cooperative_groups;",
+    ),
+]
+
+
+@pytest.mark.parametrize(("source", "expected"), REWRITES)
+def test_32_lanes_are_kept(port, source, expected):
+    ported = port({"a.cu": source})
+    text = ported["a.cu"]
+    assert expected in text
+    assert not [code for code in ported.codes if code.startswith("HIP3")]
+
+
+@pytest.mark.parametrize(
+    ("source", "kept"),
+    [
+        ("__device__ int f(int warpSize) { return warpSize; }", "return warpSize;"),
+        ("#define LANE(warpSize) (threadIdx.x % warpSize)\n", "% warpSize)"),
+        ("#define warpSize 32\n" + SHUFFLE, "p[1], warpSize / 2"),
+        ("struct S { int warpSize; __device__ int f() { return warpSize; } };", "return warpSize;"),
+        (
+            "#include <cuda_runtime.h>\nstruct S { int warpSize; };\nint f(S s) { return s.warpSize; }",
+            "return s.w",
+        ),
+        (host("prop.warpSize = 32; g(&prop.warpSize);"), "{ prop.warpSize = 32; g(&prop.warpSize);"),
+        (
+            host("cudaDeviceGetAttribute(&n, cudaDevAttrClockRate, 0); g(cudaDevAttrWarpSize);"),
+            "hipDeviceGetAtt",
+        ),
+        ("bool f(Bits b, bool __any) { return __any || b.__all(); }", "__any || b.__all()"),
+        (kernel("cub::WarpReduce<int, 8> r;"), "WarpReduce<int, 8> r"),
+        (
+            kernel("mine::WarpReduce<int> r; p[0] = mine::LaneId();"),
+            "WarpReduce<int> r; p[0] = mine::LaneId()",
+        ),
+        ("#ifndef __HIP_PLATFORM_AMD__\n" + SHUFFLE + "#endif\n", SHUFFLE),
+        (
+            "#ifdef __HIP_PLATFORM_AMD__\n#include <hip/hip_cooperative_groups.h>\n#else\n"
+            "#include <cooperative_groups.h>\n#endif\nnamespace cg = cooperative_groups;",
+            "cg = cooperative_groups;",
+        ),
+    ],
+)
+def test_other_code_is_left_alone(port, source, kept):
+    assert kept in port(source).text
+
+
+def test_native_keeps_the_hardwares_names(port):
+    body = "p[0] = __shfl_sync(~0u, __shfl_up(p[1], 1), warpSize - 1); cub::WarpReduce<int> r;"
+    ported = port({"a.cu": kernel(body) + host("n = prop.warpSize;")}, warp="native")
+    text = ported["a.cu"]
+    assert "hipify_shfl_sync(~0u, __shfl_up(p[1], 1), warpSize - 1); hipcub::WarpReduce<int> r;" in text
+    assert "n = prop.warpSize;" in text
+    assert "warp_native.h" in text
+    assert "warp32" not in text
+    assert "HIP301" not in ported.codes
+
+
+def amd(branch):
+    return f"#ifdef __HIP_PLATFORM_AMD__\n{branch}\n#endif\n"
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        amd("#define WARP_SIZE 64"),
+        amd("constexpr int kWavefrontSize = 64;"),
+        amd("#define FULL_MASK 0xffffffffffffffffull"),
+        amd("#define SHFL(v, lane) __shfl(v, lane)"),
+        "#ifdef USE_ROCM\n#define WIDTH warpSize\n#else\n#define WIDTH 32\n#endif\n",
+        "constexpr int width = C10_WARP_SIZE;",
+        "inline int width() { return at::cuda::warp_size(); }",
+        "#define WIDTH __AMDGCN_WAVEFRONT_SIZE\n",
+    ],
+)
+def test_auto_follows_the_projects_choice(port, header):
+    ported = port({"width.h": header, "a.cu": '#include "width.h"\n' + SHUFFLE, "other.cu": SHUFFLE})
+    assert "warp_native.h" in ported["a.cu"]
+    assert "warp32.h" in ported["other.cu"]
+    [note] = [finding for finding in ported.findings if finding.code == "HIP301" and finding.path == "a.cu"]
+    assert note.line == 2
+    assert "width.h:" in note.message
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "#define WARP_SIZE 32\n",
+        amd("#define WARP_SIZE 32"),
+        amd("#define WARPS_PER_BLOCK 64"),
+        amd("#define ADDRESS_MASK 0xffffffffffffffffull"),
+        amd("#define __syncwarp()"),
+        "inline int warp_size() { return 32; }",
+    ],
+)
+def test_auto_is_otherwise_32(port, header):
+    ported = port({"width.h": header, "a.cu": '#include "width.h"\n' + SHUFFLE})
+    assert "HIPIFY_WARP_SIZE" in ported["a.cu"]
+    assert "HIP301" not in ported.codes
+
+
+def test_a_primitive_that_the_project_supplies_is_left_to_it(port):
+    source = amd("#define __shfl_xor_sync(mask, v, flip) __shfl_xor(v, flip)") + SHUFFLE
+    assert "hipify_shfl" not in port(source).text
+
+
+def test_forcing_32_on_ported_code_is_reported(port):
+    ported = port({"a.cu": amd("#define SHFL(v) __shfl(v, warpSize - 1)") + SHUFFLE}, warp="32")
+    assert "__shfl(v, warpSize - 1)" in ported["a.cu"]
+    assert ported.lines("HIP302") == [4]
+
+
+def test_a_query_apart_from_native_kernels_is_reported(port):
+    ported = port({"a.cu": amd("#define WARP_SIZE 64") + SHUFFLE, "b.cpp": host("n = prop.warpSize;")})
+    assert [finding.path for finding in ported.findings if finding.code == "HIP302"] == ["b.cpp"]
+
+
+@pytest.mark.parametrize("choice", ["", amd("__device__ long f() { return __ballot_sync(~0ull, 1); }")])
+def test_translating_again_changes_nothing(port, choice):
+    overload = "struct P;\n__device__ P __ballot_sync(unsigned, P);\n"
+    header = overload + choice + "\n".join(source for source, _ in REWRITES)
+    # The fixture translates its output again, and compares.
+    ported = port({"all.cuh": header, "a.cu": '#include "all.cuh"\n' + SHUFFLE})
+    assert ("warp_native.h" if choice else "warp32.h") in ported["a.cu"]
