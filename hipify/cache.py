@@ -6,6 +6,8 @@ import hashlib
 import os
 from contextlib import suppress
 
+from hipify import resources
+
 _MOST_ENTRIES = 400
 
 
@@ -24,12 +26,12 @@ def folder() -> str:
     return os.environ.get("HIPIFY_CACHE_DIR", os.path.join(home, "hipify"))
 
 
-def seal(key: str, text: str) -> bytes:
+def _seal(key: str, text: str) -> bytes:
     body = text.encode("utf-8", "surrogatepass")
     return digest(key, body).encode() + body
 
 
-def unseal(key: str, path: str) -> str | None:
+def _unseal(key: str, path: str) -> str | None:
     """The text in a sealed file, unless it is missing, damaged or stored for another key."""
     try:
         with open(path, "rb") as file:
@@ -40,7 +42,11 @@ def unseal(key: str, path: str) -> str | None:
 
 
 def read(key: str) -> str | None:
-    return unseal(key, os.path.join(folder(), key)) if folder() else None
+    """A wheel comes with the entries for its own tables and templates, so a first run is fast too."""
+    places = filter(None, (resources.PREBUILT, folder()))
+    return next(
+        (text for place in places if (text := _unseal(key, os.path.join(place, key))) is not None), None
+    )
 
 
 def write(key: str, text: str) -> None:
@@ -51,7 +57,7 @@ def write(key: str, text: str) -> None:
     try:
         os.makedirs(folder(), mode=0o700, exist_ok=True)
         with open(partial, "wb") as file:
-            file.write(seal(key, text))
+            file.write(_seal(key, text))
         os.replace(partial, path)
         _prune()
     except OSError:

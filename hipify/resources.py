@@ -18,6 +18,7 @@ def _data_folder(name: str) -> str:
 
 MAPPINGS = _data_folder("mappings")
 TEMPLATES = _data_folder("templates")
+PREBUILT = os.path.join(PACKAGE, "prebuilt")
 
 
 def template_environment(*, autoescape: bool = False) -> jinja2.Environment:

@@ -13,8 +13,9 @@ from hipify.tables import Tables
 
 _C_HEADERS = frozenset(
     "assert complex ctype dirent dlfcn errno execinfo fcntl fenv float getopt glob inttypes io libgen "
-    "limits locale malloc math memory netdb omp poll pthread sched semaphore setjmp signal stdalign stdarg "
-    "stdatomic stdbool stddef stdint stdio stdlib stdnoreturn string strings time unistd wchar windows".split()
+    "limits locale malloc math memory netdb omp poll pthread sched semaphore setjmp signal stdalign "
+    "stdarg stdatomic stdbool stddef stdint stdio stdlib stdnoreturn string strings time unistd wchar "
+    "windows".split()
 )
 _SYSTEM_FOLDERS = ("sys/", "linux/", "netinet/", "arpa/", "net/", "bits/", "hip/", "rccl/")
 

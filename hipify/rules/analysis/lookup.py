@@ -70,6 +70,7 @@ class Lookup:
     def __init__(self, file: File) -> None:
         self._file = file
         self._values: dict[str, Value] = {}
+        self._aliased: dict[str, str] = {}
         self._types: dict[str, str] = {}
 
     def flags(self, reach: Reach) -> dict[str, State]:
@@ -119,7 +120,7 @@ class Lookup:
 
         return evaluate(words, value_of) if depth < _DEEPEST else None
 
-    def _declaring(self, name: str) -> Iterator[tuple[Tokens, Declarations, int]]:
+    def declaring(self, name: str) -> Iterator[tuple[Tokens, Declarations, int]]:
         """The declarations outside functions: this file's or, failing that, the included files'."""
         file = self._file
         here = [
@@ -141,7 +142,7 @@ class Lookup:
             self._values[name] = None
             values = set()
             for (tokens, declarations, i), _ in zip(
-                self._declaring(name), range(_MOST_DEFINITIONS), strict=False
+                self.declaring(name), range(_MOST_DEFINITIONS), strict=False
             ):
                 values.add(self._evaluate(tokens.spell(_initialiser(tokens, declarations, i)), depth, {}))
             self._values[name] = values.pop() if len(values) == 1 else None
@@ -154,7 +155,7 @@ class Lookup:
         if at is not None:
             return _declared_type(file.tokens, file.declarations, at)
         if name not in self._types and name.isidentifier():
-            found = {_declared_type(*declaration) for declaration in self._declaring(name)}
+            found = {_declared_type(*declaration) for declaration in self.declaring(name)}
             self._types[name] = found.pop() if len(found) == 1 else ""
         return self._types.get(name, "")
 
@@ -173,8 +174,26 @@ class Lookup:
         return "" if is_opaque else name
 
     def _is_alias(self, name: str) -> bool:
-        found = (declarations.at(i) for _, declarations, i in self._declaring(name))
+        found = (declarations.at(i) for _, declarations, i in self.declaring(name))
         return bool(name) and any(each and each.kind == "alias" for each in found)
+
+    def alias_chain(self, name: str) -> Iterator[str]:
+        """The name, and what the project's typedefs and macros make it stand for."""
+        for _ in range(_DEEPEST):
+            yield name
+            if name not in self._aliased:
+                self._aliased[name] = self._aliased_name(name) if name not in self._file.tables else ""
+            if not (name := self._aliased[name]):
+                return
+
+    def _aliased_name(self, name: str) -> str:
+        for tokens, declarations, i in self.declaring(name) if name not in _SIZES else ():
+            found = declarations.at(i)
+            if found and found.kind in ("alias", "macro"):
+                span = found.type_tokens or _initialiser(tokens, declarations, i)
+                words = [word for word in tokens.spell(span) if word not in SPECIFIERS]
+                return words[0] if len(words) == 1 else ""
+        return ""
 
     def likely_questions(self) -> Iterator[str]:
         """Names to ask the AST about at once, so that one parse serves the file."""

@@ -110,8 +110,12 @@ class Reach:
         self._starts = sorted(branches)
         self._by_start = branches
 
+    def start_of(self, i: int) -> int:
+        """The first token after the last conditional directive before token i."""
+        return self._starts[max(bisect_right(self._starts, i) - 1, 0)]
+
     def at(self, i: int) -> Branch:
-        return self._by_start[self._starts[max(bisect_right(self._starts, i) - 1, 0)]]
+        return self._by_start[self.start_of(i)]
 
     def macros_in(self, chain: Chain) -> set[str]:
         return {w for test in chain.tests for w in self._tokens.spell(test.body) if w in self._decisive}

@@ -1,0 +1,140 @@
+"""One self-contained page that answers: how much work is this port?"""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+import hipify
+from hipify import resources
+from hipify.findings import Code, Finding, Severity
+from hipify.options import format_release
+from hipify.project.outcome import Translation
+from hipify.project.run import Report, all_codes
+from hipify.report.diff import hunks, rows_of
+from hipify.report.text import count, printable, warp_choice
+from hipify.source.encoding import readable
+
+# A browser bogs down past this many diff rows; files with findings get theirs first.
+_MOST_ROWS = 20_000
+_MOST_ROWS_A_FILE = 400
+_MOST_FINDINGS_A_FILE = 200
+_WIDEST_LINE = 300
+Pieces = list[tuple[str, bool]]
+
+
+class _Row(NamedTuple):
+    number: int | None
+    old: Pieces
+    new: Pieces
+    is_changed: bool
+
+
+class _FileView(NamedTuple):
+    path: str
+    output: str
+    findings: Sequence[Finding]
+    severities: Counter[Severity]
+    edits: int
+    hunks: list[list[_Row]]
+    rows_left_out: int
+
+
+class _Kind(NamedTuple):
+    code: Code
+    severity: Severity
+    total: int
+    files: list[tuple[str, int]]
+    messages: list[tuple[str, int]]
+
+
+def _marked(old: str | None, new: str | None) -> tuple[Pieces, Pieces]:
+    """Both lines in pieces, with the words that differ marked."""
+    before, after = (
+        re.findall(r"\w+|\W", printable(readable((line or "").rstrip("\r\n"))[:_WIDEST_LINE]))
+        for line in (old, new)
+    )
+    if old == new or not before:
+        return [("".join(before), False)], [("".join(after), False)]
+    steps = SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
+    return (
+        [("".join(before[a:b]), kind != "equal") for kind, a, b, _, _ in steps if a < b],
+        [("".join(after[a:b]), kind != "equal") for kind, _, _, a, b in steps if a < b],
+    )
+
+
+def _weight(severities: Counter[Severity]) -> tuple[int, ...]:
+    return tuple(-severities[severity] for severity in Severity)
+
+
+def _files(report: Report, translation: Translation) -> Iterator[_FileView]:
+    findings: dict[str, list[Finding]] = defaultdict(list)
+    for finding in report.findings:
+        findings[finding.path].append(finding)
+    changed = {
+        output.source: output for output in translation.outputs if output.source and output.data is not None
+    }
+    severities = {path: Counter(f.severity for f in findings[path]) for path in {*findings, *changed}}
+    budget = _MOST_ROWS
+    for path in sorted(severities, key=lambda path: (_weight(severities[path]), path)):
+        shown, left_out, room = [], 0, min(budget, _MOST_ROWS_A_FILE)
+        for hunk in hunks(rows_of(translation.tree.root, changed[path]), 1) if path in changed else ():
+            left_out += sum(row.old != row.new for row in hunk[room:])
+            if rows := hunk[:room]:
+                room, budget = room - len(rows), budget - len(rows)
+                shown.append(
+                    [
+                        _Row(r.old_number if r.old else None, *_marked(r.old, r.new), r.old != r.new)
+                        for r in rows
+                    ]
+                )
+        edits = sum(translation.renames.get(path, Counter()).values())
+        worst_first = sorted(findings[path], key=lambda finding: list(Severity).index(finding.severity))
+        listed = worst_first[:_MOST_FINDINGS_A_FILE]
+        yield _FileView(
+            path, report.outputs.get(path, path), listed, severities[path], edits, shown, left_out
+        )
+
+
+def _kinds(findings: Sequence[Finding]) -> Iterator[_Kind]:
+    codes = {code.id: code for code in all_codes()}
+    groups: dict[tuple[Severity, str], list[Finding]] = defaultdict(list)
+    for finding in findings:
+        groups[finding.severity, finding.code].append(finding)
+    for severity, code in sorted(
+        groups, key=lambda key: (list(Severity).index(key[0]), -len(groups[key]), key)
+    ):
+        group = groups[severity, code]
+        files, messages = Counter(f.path for f in group), Counter(f.message for f in group)
+        yield _Kind(codes[code], severity, len(group), files.most_common(), messages.most_common(8))
+
+
+def render(report: Report, translation: Translation) -> str:
+    files = list(_files(report, translation))
+    severities = Counter(finding.severity for finding in report.findings)
+    errors, edits = severities[Severity.ERROR], report.summary.edits
+    worst = Counter(
+        next((s for s in (Severity.ERROR, Severity.WARNING) if f.severities[s]), None) for f in files
+    )
+    environment = resources.template_environment(autoescape=True)
+    environment.filters.update(count=count, printable=printable)
+    return environment.get_template("report/port.html.j2").render(
+        name=os.path.basename(translation.tree.root),
+        version=hipify.__version__,
+        rocm=format_release(report.options.rocm),
+        summary=report.summary,
+        baselined=report.baselined,
+        warps=warp_choice(report),
+        # Rounded down, so that one error never shows as 100%.
+        share=1000 * edits // (edits + errors) / 10 if errors else 100,
+        severities=severities,
+        worst=worst,
+        kinds=list(_kinds(report.findings)),
+        files=files,
+        anchors={file.path: f"file-{n}" for n, file in enumerate(files)},
+        Severity=Severity,
+    )

@@ -1,0 +1,71 @@
+"""Lets clang accept what nvcc only warns about: narrowing in braces, `register`, and `"text"MACRO`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from hipify.rules.base import Need, Result, rule
+from hipify.rules.context import File
+
+_NUMBER = re.compile(
+    r"dim3|(?:u?(?:char|short|int|long|longlong)|float|double)[1-4]?|unsigned|size_t|u?int\d+_t|cu\w*Complex"
+)
+_FAMILIES = {"dim3": "unsigned", "unsigned int": "unsigned", "uint32_t": "unsigned", "uint": "unsigned"}
+
+
+def _family(type_name: str) -> str:
+    type_name = type_name if type_name == "dim3" else type_name.rstrip("1234*")
+    return _FAMILIES.get(type_name, type_name)
+
+
+def _initialised_type(file: File, opener: int) -> str:
+    """The type in `T{...}`, `T name{...}`, `T name[n] = {...}` and `return {...}`."""
+    tokens = file.tokens
+    at = opener - 1 - (tokens[opener - 1] == "=")
+    while tokens[at] == "]" and (bracket := tokens.partner(at)):
+        at = bracket - 1
+    if tokens[at] == "return":
+        function = file.function_at(at)
+        return file.type_of(function.name_at) if function else ""
+    if not tokens.is_name(at) or tokens[at] in ("else", "do", "const", "try") or tokens[at - 1] == "->":
+        return ""
+    declared = file.declarations.at(at)
+    if declared:
+        return file.type_of(at) if declared.kind == "variable" else ""
+    return file.type_of(at) if tokens[opener - 1] == "=" else tokens[at]
+
+
+def _may_narrow(file: File, opener: int) -> bool:
+    tokens = file.tokens
+    close = tokens.partner(opener)
+    target = (
+        _initialised_type(file, opener) if close and close > opener + 1 and tokens[close - 1] != ";" else ""
+    )
+    if not target or close is None:
+        return False
+    is_number = _NUMBER.fullmatch(target.split()[-1].rstrip("*")) is not None
+    inside = range(opener + 1, min(close, opener + 200))
+    for i in inside:
+        word = tokens[i]
+        if word.isidentifier() and tokens[i + 1] not in ("(", ".", "->", "::", "<"):
+            source = file.type_of(i) if not word.isupper() else ""
+            # A struct's fields are not known here, so any sum that it is given may narrow.
+            is_computed = tokens[i + 1] in ("+", "-", "*", "/", "%")
+            if (is_number and _family(source) != _family(target) and not word.isupper()) or is_computed:
+                return True
+        elif is_number and word == "-" and _family(target).startswith(("u", "size")):
+            return True
+    return False
+
+
+@rule("{", "register", cuda_only=True)
+def nvcc_dialect(file: File) -> Iterator[Result]:
+    tokens = file.tokens
+    glued = [word for word in tokens.positions if word[0] == '"' and word[-1] != '"' and word[-1].isalnum()]
+    uses = tokens.find("register", *(word for word in glued if word.rpartition('"')[2][:2].isupper()))
+    if not uses and not file.is_hip:
+        openers = (i for i in tokens.find("{") if tokens[i - 1] != ")" and file.is_reached(i))
+        uses = [next((i for i in openers if _may_narrow(file, i)), -1)]
+    if uses and uses[0] >= 0 and not file.is_hip:
+        yield Need("nvcc_dialect", uses[0])

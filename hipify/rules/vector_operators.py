@@ -1,0 +1,105 @@
+"""Keeps the project's operators on `float3` and its kin in force beside the ones that HIP adds."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from hipify.rules.base import Code, Need, Result, Severity, rule
+from hipify.rules.context import File
+from hipify.source.declarations import SPECIFIERS
+
+OWN_OPERATOR = Code(
+    "HIP501",
+    "vector-operator",
+    Severity.WARNING,
+    summary="The project's vector operator differs from the element-wise one that HIP has",
+    explanation="The project's operator is kept, and wins wherever its parameters match exactly. But HIP's "
+    "also exists: a call that cannot see the project's, or whose scalar has another type, gets HIP's in "
+    "silence.",
+    remedy="Give the operation a name of its own, or make sure that every call passes exactly these types.",
+)
+_MARK = "HIPIFY_PREFERRED"
+_VECTOR = re.compile(r"(?:u?(?:char|short|int|long|longlong)|float|double)([1-4])")
+_COMPLEX = ("cuComplex", "cuFloatComplex", "cuDoubleComplex", "cufftComplex", "cufftDoubleComplex")
+_ARITHMETIC = ("+", "-", "*", "/")
+# HIP's other operators are templates, to which the project's are preferred anyway.
+_CLASHING = frozenset("* / += -= *= /= %= ^= |= &= <<= >>= ++ --".split())
+_SCALARS = frozenset("float double int unsigned long short char uint size_t".split())
+
+
+def _width(file: File, type_name: str) -> int:
+    """How many elements the type has, through the project's aliases; 0 if it is no vector."""
+    for name in file.lookup.alias_chain(type_name):
+        if found := _VECTOR.fullmatch(name):
+            return 0 if any(each.kind == "type" for each in file.ownership.declared(name)) else int(found[1])
+        if name in _COMPLEX and not file.ownership.is_supplied(name):
+            return 2
+    return 0
+
+
+def _parameter(file: File, span: range) -> tuple[str, str]:
+    """Its type and its name."""
+    words = [word for word in file.tokens.spell(span) if word.isidentifier() and word not in SPECIFIERS]
+    return (words[0], words[-1]) if words else ("", "")
+
+
+def _is_element_wise(body: list[str], symbol: str, operands: list[tuple[str, int]]) -> bool:
+    """Does the body combine each element with its twin, in order, and do nothing else?"""
+    text, width = " ".join(body), max(width for _, width in operands)
+    (left, left_width), (right, right_width) = operands
+    for element in "xyzw"[:width]:
+        first = f"{left} . {element}" if left_width else left
+        second = f"{right} . {element}" if right_width else right
+        plain = symbol.rstrip("=")
+        forms = [f"{first} {symbol} {second}", f"{first} {plain} {second}"]
+        forms += [f"{second} {plain} {first}"] * (plain in "+*")
+        used = next((form for form in forms if f" {form} " in text), None)
+        if used is None:
+            return False
+        text = text.replace(f" {used} ", " ", 1)
+    return not any(word.rstrip("=") in _ARITHMETIC for word in text.split())
+
+
+def _delegates(body: list[str]) -> bool:
+    """`return a * (1 / s)` or `a = a + b`: as element-wise as the operators that it calls."""
+    return "." not in body and not any(word.startswith(("cuC", "hipC")) for word in body)
+
+
+@rule("operator")
+def vector_operators(file: File) -> Iterator[Result]:
+    tokens = file.tokens
+    if not file.ownership.sees_library("runtime"):
+        return
+    for i in tokens.find("operator"):
+        symbol, macro = tokens[i + 1], tokens.macro(tokens.directive_at(i))
+        in_macro = (macro and macro.parameters) or ()
+        is_candidate = symbol in _CLASHING or symbol in _ARITHMETIC or symbol in in_macro
+        opener = i + 2 + (symbol == "##")
+        spans = tokens.arguments(opener) if is_candidate and tokens[opener] == "(" else None
+        if not spans or len(spans) > 2 or file.is_amd_only(i) or tokens[i - 1] == "::":
+            continue
+        scope = file.scopes.innermost(i)
+        if scope and scope.kind == "class":
+            continue
+        parameters = [_parameter(file, span) for span in spans]
+        widths = [_width(file, type_name) for type_name, _ in parameters]
+        is_generic = all(type_name in in_macro for type_name, _ in parameters) and any(
+            _VECTOR.fullmatch(word) for word in tokens.positions
+        )
+        end = spans[-1].stop + (tokens[spans[-1].stop + 1] == "noexcept")
+        # Before 6.1 HIP also had operators for complex numbers.
+        clashes = symbol in _CLASHING or symbol in in_macro or file.options.rocm < (6, 1)
+        is_unary = symbol in ("++", "--") and widths[0] > 0
+        if clashes and (all(widths) or is_generic or is_unary) and tokens[end + 1] != _MARK:
+            yield from (file.after(end, f" {_MARK}"), Need("preferred", i))
+        close = tokens.partner(end + 1) if tokens[end + 1] == "{" else None
+        if close and any(widths) and len(spans) == 2 and symbol.rstrip("=") in _ARITHMETIC:
+            body = tokens.spell(range(end + 1, close + 1))
+            operands = [(name, width) for (_, name), width in zip(parameters, widths, strict=True)]
+            hip_has_it = all(w or name in _SCALARS for (name, _), w in zip(parameters, widths, strict=True))
+            if hip_has_it and not _delegates(body) and not _is_element_wise(body, symbol, operands):
+                types = ", ".join(type_name for type_name, _ in parameters)
+                yield file.finding(
+                    OWN_OPERATOR, i, f"`operator{symbol}({types})` is not plainly element-wise"
+                )

@@ -1,0 +1,39 @@
+"""Puts the tables and templates inside the wheel, with their compiled forms."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from setuptools import setup
+from setuptools.command.build_py import build_py
+
+_FILL_CACHE = """
+import os
+from hipify import resources
+from hipify.options import Options
+from hipify.project.support import render_support
+from hipify.tables import load_tables
+
+names = os.listdir(os.path.join(resources.TEMPLATES, "support"))
+render_support([n.removesuffix(".h.j2") for n in names if n.endswith(".h.j2")], load_tables(Options(torch="v2")))
+"""
+
+
+class BuildWithData(build_py):
+    def run(self) -> None:
+        package = Path(self.build_lib, "hipify").resolve()
+        if self.editable_mode:
+            return
+        shutil.rmtree(package, ignore_errors=True)
+        super().run()
+        for folder in ("mappings", "templates"):
+            shutil.copytree(folder, package / folder)
+        environment = {**os.environ, "HIPIFY_CACHE_DIR": str(package / "prebuilt")}
+        subprocess.run(
+            [sys.executable, "-B", "-c", _FILL_CACHE], cwd=self.build_lib, env=environment, check=True
+        )
+
+
+setup(cmdclass={"build_py": BuildWithData})
