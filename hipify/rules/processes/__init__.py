@@ -1,0 +1,1 @@
+"""Traps for programs that span several processes or GPUs."""
