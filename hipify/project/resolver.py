@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from hipify.project.files import TEMPLATE_SUFFIXES, Tree, is_outside, is_support_header, relative_to
-from hipify.tables import Tables
+from hipify.tables import Tables, torch
 
 _C_HEADERS = frozenset(
     "assert complex ctype dirent dlfcn errno execinfo fcntl fenv float getopt glob inttypes io libgen "
@@ -144,6 +144,12 @@ class Resolver:
     def _own_or_toolkit(self, includer: str, spelled: str) -> Resolution:
         name = spelled[1:-1].replace("\\", "/")
         found = self._by_tail(posixpath.dirname(includer), name)
+        entry = self._tables.header(name)
+        if found and entry and entry.library == torch.LIBRARY:
+            # PyTorch's own source is translated as a whole; an installed copy gives way to the ROCm one.
+            base = found.base or ""
+            is_installed = base.endswith("include") and f"{base}/ATen/ATen.h" in self._tree.files
+            return Resolution("toolkit", name) if is_installed else found
         if found and found.target != includer:
             is_quoted_bare = spelled[0] == '"' and found.target not in self._named_in_full
             # A copy of a library that is included by its own name gives way to AMD's port of it.

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from hipify.options import format_release
 from hipify.rules.base import Code, Flag, Need, Result, Severity, rule
 from hipify.rules.context import File
-from hipify.tables import Entry
+from hipify.tables import Entry, torch
 
 NO_COUNTERPART = Code(
     "HIP101",
@@ -83,7 +83,7 @@ def _qualified(file: File, i: int) -> tuple[Entry, range] | None:
     found = file.qualified(i) if _is_namespace(file, i) else None
     if found and file.tokens[i] not in file.lookup.aliases:
         # `at::cuda` and `thrust::cuda` begin a longer name, not this one.
-        reopens = file.neighbours.sees(f"library:{found[0].library}") or found[0].library.startswith("torch")
+        reopens = file.neighbours.sees(f"library:{found[0].library}")
         if not reopens and _is_own_namespace(file, file.tokens[i], found[0].library):
             return None
     return found
@@ -142,7 +142,8 @@ def rename(file: File) -> Iterator[Result]:
     for i in tokens.find(*(words & tables.active).union(words & file.lookup.aliases.keys())):
         if i < done:
             continue
-        if found := _qualified(file, i):
+        # PyTorch's names have a rule of their own.
+        if (found := _qualified(file, i)) and found[0].library != torch.LIBRARY:
             entry, span = found
             done = span.stop
             if entry.is_mapped:
@@ -152,7 +153,7 @@ def rename(file: File) -> Iterator[Result]:
                 yield from [file.replace(i, scope.hip)] if scope and scope.hip else ()
             yield from [Need(entry.support, i)] if entry.support else ()
             yield from entry_findings(file, entry, span.stop - 1)
-        elif plain := tables.get(tokens[i]):
+        elif (plain := tables.get(tokens[i])) and plain.library != torch.LIBRARY:
             yield from _plain(file, plain, i)
 
 

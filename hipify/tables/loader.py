@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from hipify import cache, resources
 from hipify.errors import HipifyError, describe
 from hipify.options import Options
+from hipify.tables import torch
 from hipify.tables.model import Library, Row, Tables, encode
 
 
@@ -19,6 +20,7 @@ def _tables_in(*folder: str) -> list[str]:
 
 def _optional_tables(options: Options) -> list[str]:
     names = ["rccl_names"] if options.rccl_names == "rccl" else []
+    names += torch.table_names(options.torch)
     return [os.path.join(resources.MAPPINGS, "optional", f"{name}.yaml") for name in names]
 
 

@@ -89,7 +89,9 @@ class Tables:
             for row in json.loads(libraries[0])
         }
         self._headers = dict(zip(headers, header_rows, strict=True))
-        self._header_globs = [header for header in reversed(headers) if "*" in header]
+        self._header_globs = [
+            (re.split(r"[*?\[]", header)[0], header) for header in reversed(headers) if "*" in header
+        ]
         self._rows = dict(zip(names, rows, strict=True))
         self._entries: dict[str, Entry] = {}
         # Words that need an edit or a finding; names that HIP spells and treats alike are not among them.
@@ -110,12 +112,15 @@ class Tables:
         return self._entries[name]
 
     def header(self, path: str) -> Entry | None:
-        key = (
-            path
-            if path in self._headers
-            else next((g for g in self._header_globs if fnmatchcase(path, g)), "")
-        )
-        return _entry(path, self._headers[key]) if key else None
+        """Where a pattern maps to a pattern, each `*` carries over what it matched."""
+        if path in self._headers:
+            return _entry(path, self._headers[path])
+        for start, glob in self._header_globs:
+            if path.startswith(start) and fnmatchcase(path, glob):
+                entry = _entry(path, self._headers[glob])
+                is_pattern = entry.hip is not None and "*" in entry.hip
+                return entry._replace(hip=_carried_over(path, glob, entry.target)) if is_pattern else entry
+        return None
 
     def names(self) -> Iterable[str]:
         return self._rows.keys()
@@ -145,6 +150,12 @@ class Tables:
     def library_styled(self, word: str) -> Library | None:
         found = self.prefix_pattern.match(word) if word.startswith(self.prefixes) else None
         return self._prefixes[found[0]] if found else None
+
+
+def _carried_over(path: str, glob: str, target: str) -> str:
+    found = re.fullmatch("(.*)".join(map(re.escape, glob.split("*"))), path, re.DOTALL)
+    matched = iter(found.groups() if found else ())
+    return re.sub(r"\*", lambda _: next(matched, ""), target)
 
 
 def _entry(name: str, row: str) -> Entry:

@@ -108,6 +108,11 @@ class _Reader:
                 if not _NAME_SHAPES.get(kind, _PLAIN_NAME).fullmatch(name):
                     self.fail(key, f"`{name}` is not the name of a {kind}")
                 rows[name] = kind, table.library.id, self.entry(name, kind, value)
+                stars = rows[name][2].get("hip", "").count("*") if kind == "header" else 0
+                if stars and (stars != name.count("*") or "?" in name or "[" in name):
+                    self.fail(
+                        value, f"each `*` must stand for one in `{name}`, which may have no other wildcard"
+                    )
         return table
 
     def entry(self, name: str, kind: str, node: yaml.Node) -> dict[str, Any]:
