@@ -48,21 +48,21 @@ __global__ void no_warps(float* m) {
     tile[threadIdx.x / 32][threadIdx.x % 32] = m[0];
     __syncwarp();
 }
-__device__ unsigned voters(int x) { return __ballot_sync(FULL, x); } // HIP306
+__device__ unsigned voters(int x) { return __ballot_sync(FULL, x); } // HIP305
 __global__ void masks(unsigned* words, unsigned long long* wide, int x) {
-    unsigned a = __ballot_sync(FULL, x); // HIP306
-    words[x] = __activemask(); // HIP306
-    int n = __popc(__ballot_sync(FULL, x) & below(x)); // HIP306
-    n = (uint32_t)__match_any_sync(FULL, x); // HIP306
-    if (__ballot(x) == 0xffffffff) return; // HIP306
+    unsigned a = __ballot_sync(FULL, x); // HIP305
+    words[x] = __activemask(); // HIP305
+    int n = __popc(__ballot_sync(FULL, x) & below(x)); // HIP305
+    n = (uint32_t)__match_any_sync(FULL, x); // HIP305
+    if (__ballot(x) == 0xffffffff) return; // HIP305
     auto b = __ballot_sync(FULL, x);
-    n = __ffs(~b); // HIP306
+    n = __ffs(~b); // HIP305
     n = __ffsll(b) + __popcll(__ballot_sync(FULL, x));
     wide[x] = __ballot_sync(FULL, x);
     unsigned high = __ballot_sync(FULL, x) >> 32;
     int some = __ballot_sync(FULL, x) != 0;
-    n = __any_sync(0xffff, x); // HIP306
-    n = __any_sync(0xffffffffull, x); // HIP306
+    n = __any_sync(0xffff, x); // HIP305
+    n = __any_sync(0xffffffffull, x); // HIP305
     n = __any_sync(~0ull, x) + __all_sync(0xffffffffu, x) + __all_sync(-1, x) + __shfl_sync(0xffff, x, 0, 16);
 }
 #ifdef __HIP_PLATFORM_AMD__
@@ -135,9 +135,7 @@ namespace cg = cooperative_groups;
 constexpr int kGroup = 128;
 __global__ void k(int* p, int (&items)[4]) {
     auto block = cg::this_thread_block();
-    auto warp = cg::tiled_partition<32>(block);
-    auto pair = cg::tiled_partition<64>(block); // HIP305
-    auto wide = cg::tiled_partition<kGroup>(block); // HIP305
+    auto wide = cg::tiled_partition<kGroup>(block);
     cub::LoadDirectWarpStriped(threadIdx.x, p, items); // HIP304
     cub::BlockLoad<int, 96, 4, cub::BLOCK_LOAD_WARP_TRANSPOSE> odd; // HIP304
     cub::BlockLoad<int, kGroup, 4, cub::BLOCK_LOAD_WARP_TRANSPOSE> whole;

@@ -25,6 +25,9 @@ __global__ void k(unsigned* p, __half2* h, double* d) {
     p[1] = __popcll(__match_all_sync(-1, x, &same));
     auto tile = cg::tiled_partition<16>(cg::this_thread_block());
     p[2] = cg::reduce(tile, x, cg::plus<unsigned>()) + cg::exclusive_scan(cg::labeled_partition(tile, x), x);
+    auto wide = cg::tiled_partition<128>(cg::this_thread_block());
+    d[0] = cg::reduce(wide, d[x], cg::less<double>());
+    d[1] = cg::exclusive_scan(wide, x) + wide.shfl(wide.any(x), 1);
     cg::this_grid().sync();
 }
 int width(const cudaDeviceProp& gpu) {
@@ -98,6 +101,20 @@ def test_a_shuffle_is_one_instruction_with_no_branch(port, rocm, tmp_path):
     listing = assembly(port, rocm, tmp_path, source)
     assert listing.count("ds_bpermute_b32") == 5
     assert not re.search("s_cbranch|s_trap|scratch_store|buffer_store", listing)
+
+
+def test_tiles_within_a_warp_cost_no_memory(port, rocm, tmp_path):
+    source = """#include <cooperative_groups.h>
+    namespace cg = cooperative_groups;
+    __global__ void k(float* p) {
+        const cg::thread_block_tile<32> warp = cg::tiled_partition<32>(cg::this_thread_block());
+        p[threadIdx.x] = cg::reduce(warp, p[threadIdx.x], cg::plus<float>());
+        warp.sync();
+    }"""
+    listing = assembly(port, rocm, tmp_path, source)
+    assert listing.count("ds_bpermute_b32") == 5
+    assert ".amdhsa_group_segment_fixed_size 0" in listing
+    assert ".amdhsa_private_segment_fixed_size 0" in listing
 
 
 def test_a_lane_may_pass_an_unset_value(port, rocm, tmp_path):

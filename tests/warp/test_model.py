@@ -55,15 +55,15 @@ def run(*command):
 def replay(port, rocm, tmp_path):
     """Gives each thread's results by probe, for wavefronts of 32 and of 64 lanes."""
 
-    def replay(warp, *headers, extra=""):
+    def replay(warp, *headers, extra="", main="replay.cpp", name="all_probes.cuh"):
         sources = {path.name: path.read_text() for path in PROBES.glob("*.cuh")}
-        sources["all_probes.cuh"] = "".join(f'#include "{name}"\n' for name in headers) + extra
+        sources[name] = "".join(f'#include "{header}"\n' for header in headers) + extra
         out = port(sources, warp=warp).out
         clang = rocm.prefix / "llvm" / "bin" / "clang++"
         frames = ("-fno-omit-frame-pointer", "-fno-optimize-sibling-calls", "-U_FORTIFY_SOURCE")
         stepped = ("-O0", "-fsanitize-coverage=bb,no-prune,trace-pc", "-D__HIPCC__", f"-I{MODEL}", f"-I{out}")
         run(clang, "-std=c++17", "-O2", *frames, "-c", MODEL / "wavefronts.cpp", "-o", tmp_path / "model.o")
-        run(clang, "-std=c++17", *stepped, "-c", MODEL / "replay.cpp", "-o", tmp_path / "probes.o")
+        run(clang, "-std=c++17", *stepped, "-c", MODEL / main, "-o", tmp_path / "probes.o")
         run(clang, tmp_path / "model.o", tmp_path / "probes.o", "-o", tmp_path / "replay")
         return {lanes: parse(run(tmp_path / "replay", lanes)) for lanes in (32, 64)}
 
@@ -107,3 +107,54 @@ def test_native_gives_cudas_results_where_the_width_allows(replay):
     assert wide["wide_sum/96"] == [sum(range(64))] * 64 + [sum(range(64, FULL_WARPS))] * 32
     assert wide["wide_match/96"] == [16] * 64 + [8] * 32
     assert wide["wide_tile/96"][:64] == [sum(range(64))] * 64
+
+
+WIDE_TILES = """
+#include <cooperative_groups.h>
+namespace cg = cooperative_groups;
+constexpr unsigned rows = 3 * 7;
+template <unsigned Size, class Parent> __device__ void use(const Parent& parent, unsigned* out) {
+    __shared__ unsigned slots[512];
+    const unsigned rank = cg::this_thread_block().thread_rank();
+    const auto tile = cg::tiled_partition<Size>(parent);
+    // Only every other tile does this, so a barrier for the whole block would not do.
+    out[rank] = rank / Size % 2 ? 0 : cg::reduce(tile, rank, cg::plus<unsigned>());
+    out[512 + rank] = cg::inclusive_scan(tile, rank);
+    out[2 * 512 + rank] = cg::exclusive_scan(tile, rank);
+    out[3 * 512 + rank] = tile.shfl(rank, Size - 3);
+    out[4 * 512 + rank] = tile.any(rank == 300) + 2 * tile.all(rank != 40);
+    const cg::thread_group& group = tile;
+    slots[rank] = rank * 3;
+    group.sync();
+    out[5 * 512 + rank] = slots[rank ^ (Size - 1)];
+    out[6 * 512 + rank] = unsigned(group.thread_rank() + group.size()) + 1000 * tile.meta_group_rank();
+}
+__global__ void wide_tiles(unsigned* out) {
+    const cg::thread_block block = cg::this_thread_block();
+    use<64>(block, out);
+    use<256>(block, out + 7 * 512);
+    use<128>(cg::tiled_partition<256>(block), out + 14 * 512);
+}
+"""
+
+
+def wide_tile_results(rank, size, parent_size):
+    tile = range(rank - rank % size, rank - rank % size + size)
+    return [
+        0 if rank // size % 2 else sum(tile),
+        sum(range(tile.start, rank + 1)),
+        sum(range(tile.start, rank)),
+        tile[-3],
+        (300 in tile) + 2 * (40 not in tile),
+        (rank ^ (size - 1)) * 3,
+        rank % size + size + 1000 * (rank % parent_size // size),
+    ]
+
+
+def test_tiles_may_span_wavefronts(replay):
+    shapes = [(64, 512), (256, 512), (128, 256)]
+    threads = [
+        [value for shape in shapes for value in wide_tile_results(rank, *shape)] for rank in range(512)
+    ]
+    for results in replay("32", extra=WIDE_TILES, main="wide_tiles.cpp", name="wide_tiles.cuh").values():
+        assert list(results.values()) == [list(row) for row in zip(*threads, strict=True)]

@@ -12,7 +12,7 @@ from hipify.rules.warp.syntax import call_arguments, operand_start
 from hipify.source.declarations import SPECIFIERS
 
 NARROW_MASK = Code(
-    "HIP306",
+    "HIP305",
     "narrow-lane-mask",
     Severity.WARNING,
     summary="A lane mask has only 32 bits",

@@ -20,7 +20,7 @@ int warpSize;
 
 namespace {
 
-enum class Next { plain, ballot, permute, read_lane, barrier, finished };
+enum class Next { plain, ballot, permute, read_lane, sleep, barrier, finished };
 
 struct Lane {
     static constexpr size_t stack_size = 64 * 1024;
@@ -109,11 +109,14 @@ void execute(const std::vector<Lane*>& active) {
     }
 }
 
-void run_to_barrier(Lane* begin, Lane* end) {
+// Runs one wavefront until it ends, reaches a barrier or sleeps. Tells whether it is asleep.
+bool run(Lane* begin, Lane* end) {
     for (std::vector<Lane*> active; !(active = active_lanes(begin, end)).empty();) {
         execute(active);
         for (Lane* lane : active) resume(*lane);
+        if (active[0]->next == Next::sleep) return true;
     }
+    return false;
 }
 
 }  // namespace
@@ -131,8 +134,12 @@ void launch(void (*kernel)(unsigned*), unsigned* out, Index block, int lanes) {
         start(threads[rank]);
     }
     for (bool waiting = true; waiting;) {
-        for (unsigned first = 0; first < count; first += lanes)
-            run_to_barrier(threads.data() + first, threads.data() + std::min(first + lanes, count));
+        for (int asleep = 1, rounds = 0; asleep; ++rounds) {
+            if (rounds == 10000) fail("the wavefronts wait for each other for ever");
+            asleep = 0;
+            for (unsigned first = 0; first < count; first += lanes)
+                asleep |= run(threads.data() + first, threads.data() + std::min(first + lanes, count));
+        }
         waiting = false;
         for (Lane& thread : threads) {
             if (thread.next != Next::barrier) continue;
@@ -148,6 +155,7 @@ unsigned long long ballot(int predicate) { return pause(Next::ballot, predicate)
 int permute(int address, int value) { return int(pause(Next::permute, value, address >> 2)); }
 int read_lane(int value, int lane) { return int(pause(Next::read_lane, value, lane)); }
 void step() { pause(Next::plain); }
+void sleep() { pause(Next::sleep); }
 void barrier() { pause(Next::barrier); }
 
 }  // namespace model

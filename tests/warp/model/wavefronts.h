@@ -17,6 +17,7 @@ unsigned long long ballot(int predicate);
 int permute(int address, int value);  // ds_bpermute_b32
 int read_lane(int value, int lane);   // v_readlane_b32
 void step();                          // lets the other active lanes catch up
+void sleep();                         // lets the other wavefronts run
 void barrier();
 
 }  // namespace model

@@ -24,6 +24,7 @@ constexpr dim3 gridDim(1, 1, 1), blockIdx(0, 0, 0);
 #define __builtin_amdgcn_ds_bpermute model::permute
 #define __builtin_amdgcn_readlane model::read_lane
 #define __builtin_amdgcn_wave_barrier model::step
+#define __builtin_amdgcn_s_sleep(time) model::sleep()
 #define __builtin_amdgcn_fence(order, scope)
 #define hipify_ffs __builtin_ffs  // its own support header serves AMD's compiler alone
 
