@@ -86,7 +86,8 @@ class NvidiaToolchain(Toolchain):
         return [*self._driver(), *self._device_flags(relocatable)], after
 
     def linker_option(self, *words: str) -> list[str]:
-        return ["-Xlinker", ",".join(words)]
+        # These words, unlike others, nvcc gives to the shell without quotes.
+        return ["-Xlinker", ",".join(f'"{word}"' for word in words)]
 
     def library_name(self, rocm_name: str) -> str:
         return _LIBRARIES.get(rocm_name, rocm_name)

@@ -1,7 +1,5 @@
 // Runs every operation of the library on every backend and type, and checks each element of the results.
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
@@ -25,6 +23,8 @@ constexpr DataType kTypes[] = {DataType::int8,    DataType::uint8,    DataType::
 constexpr ReduceOp kOps[] = {ReduceOp::sum, ReduceOp::product, ReduceOp::min, ReduceOp::max};
 constexpr size_t kCount = 10007;  // a prime, so that no block or chunk divides it
 constexpr int kMostRanks = 8;
+
+void linger() { std::this_thread::sleep_for(std::chrono::milliseconds(100)); }
 
 // What a rank contributes: whole numbers that every type holds exactly, also once they are reduced.
 // For min and max they lie on both sides of a byte's sign bit, so a mix-up of int8 and uint8 shows.
@@ -129,7 +129,7 @@ void test_all_gather_coalesced(ProcessGroup& group, Checker& checker, DataType t
 // The last rank comes late; no rank may leave before it has come.
 void test_barrier(World& world, ProcessGroup& group, Checker& checker) {
   using Clock = std::chrono::steady_clock;
-  if (world.next() == 0) std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  if (world.next() == 0) linger();
   const auto arrival = Clock::now();
   group.barrier();
   const auto departure = Clock::now();
@@ -157,13 +157,14 @@ bool test_collectives(World& world, ProcessGroup& group) {
   return checker.all_passed();
 }
 
-// Each rank writes to its shared memory late, and the next rank reads it once the event allows.
+// Each rank writes to its shared memory, rank 0 late, and the next rank reads it once the event allows.
 void test_events(World& world, Checker& checker, cudaStream_t stream) {
   const DataType type = DataType::int32;
   const Tensor source = checker.make(kCount, type, input(world.rank(), type));
   pg::PeerMemory memory(world, source.bytes());
   pg::PeerEvents events(world);
-  if (world.rank() == 0) PG_CHECK(cudaLaunchHostFunc(stream, [](void*) { usleep(100000); }, nullptr));
+  const auto delay = [](cudaStream_t, cudaError_t, void*) { linger(); };
+  if (world.rank() == 0) PG_CHECK(cudaStreamAddCallback(stream, delay, nullptr, 0));
   PG_CHECK(cudaMemcpyAsync(memory.of(world.rank()), source.data, source.bytes(), cudaMemcpyDeviceToDevice, stream));
   events.record(stream);
   events.wait(world.previous(), stream);

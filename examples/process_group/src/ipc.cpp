@@ -5,6 +5,17 @@
 namespace pg {
 namespace {
 
+void* allocate_for_peers(size_t bytes) {
+  void* memory = nullptr;
+#ifdef __HIP_PLATFORM_AMD__
+  // On AMD GPUs, a running kernel sees another GPU's writes only in fine-grained memory.
+  PG_CHECK(hipExtMallocWithFlags(&memory, bytes, hipDeviceMallocFinegrained));
+  return memory;
+#endif
+  PG_CHECK(cudaMalloc(&memory, bytes));
+  return memory;
+}
+
 // What a rank shares must outlive its use by the others. During an exception they may never arrive.
 void wait_for_peers(World& world) {
   if (!std::uncaught_exceptions()) world.barrier();
@@ -13,13 +24,7 @@ void wait_for_peers(World& world) {
 }  // namespace
 
 PeerMemory::PeerMemory(World& world, size_t bytes) : world_(world), memory_(world.size()) {
-  void* own = nullptr;
-#ifdef __HIP_PLATFORM_AMD__
-  // On AMD GPUs, a running kernel sees another GPU's writes only in fine-grained memory.
-  PG_CHECK(hipExtMallocWithFlags(&own, bytes, hipDeviceMallocFinegrained));
-#else
-  PG_CHECK(cudaMalloc(&own, bytes));
-#endif
+  void* own = allocate_for_peers(bytes);
   PG_CHECK(cudaMemset(own, 0, bytes));
   PG_CHECK(cudaDeviceSynchronize());
 
