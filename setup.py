@@ -17,7 +17,8 @@ from hipify.project.support import render_support
 from hipify.tables import load_tables
 
 names = os.listdir(os.path.join(resources.TEMPLATES, "support"))
-render_support([n.removesuffix(".h.j2") for n in names if n.endswith(".h.j2")], load_tables(Options(torch="v2")))
+headers = [name.removesuffix(".h.j2") for name in names if name.endswith(".h.j2")]
+render_support(headers, load_tables(Options(torch="v2")))
 """
 
 

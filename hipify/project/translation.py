@@ -22,8 +22,7 @@ from hipify.project.support import render_support
 from hipify.project.view import warp_of
 from hipify.project.workspace import Rewritten, Scan, Workspace
 from hipify.rules.base import Fact
-from hipify.rules.includes import IN_PLACE
-from hipify.tables import Tables, load_tables
+from hipify.tables import Tables, load_tables, torch
 
 
 class Naming(NamedTuple):
@@ -74,7 +73,7 @@ def translate_tree(
         pool.close()
 
     texts = _with_prologues(tree, translated, rewritten, index, layout)
-    needs = {need.removeprefix(IN_PLACE) for each in rewritten.values() for need in each.needs}
+    needs = {need.header for each in rewritten.values() for need in each.needs}
     support = render_support(filter(is_support, needs), tables)
     findings = [*tree.problems, *clashes, *(finding for path in selected for finding in scans[path].findings)]
     findings += (found for each in rewritten.values() for found in each.findings if is_selected(found.path))
@@ -131,6 +130,9 @@ def _include_facts(includes: Mapping[str, Resolution], tables: Tables) -> Iterat
             yield "toolkit-header", entry.library
             yield f"library:{entry.library}", ""
             yield f"header:{entry.hip}", ""
+            if entry.library == torch.LIBRARY:
+                # The tables list few of the names that PyTorch's headers declare.
+                yield "missing-header", ""
         elif found.kind in ("system", "missing"):
             yield f"header:{spelled[1:-1]}", ""
         if found.kind == "missing":
@@ -151,12 +153,14 @@ def _with_prologues(
 ) -> dict[str, bytes]:
     """A unit includes first what its headers need: further down, a macro could be in the way."""
     hoisted = {
-        path: needs for path, each in rewritten.items() if (needs := set(filter(is_support, each.needs)))
+        path: needs
+        for path, each in rewritten.items()
+        if (needs := {n.header for n in each.needs if is_support(n.header) and n.place != "nowhere"})
     }
     reader, changed = Reader(tree.root), {}
     for path in paths:
         own = rewritten.get(path)
-        needs = {need for need in own.needs if not need.startswith(IN_PLACE)} if own else set()
+        needs = {need.header for need in own.needs if need.place == "top"} if own else set()
         if hoisted and path in index.units and not path.lower().endswith(".hip"):
             needs.update(*(hoisted[other] for other in index.included_by(path) if other in hoisted))
         original = reader.text(path) if needs and not (own and own.text is not None) else None

@@ -18,7 +18,7 @@ from hipify.project.index import Index
 from hipify.project.layout import Layout
 from hipify.project.reader import Reader, apparent_includes, vocabulary
 from hipify.project.view import View
-from hipify.rules.base import Fact
+from hipify.rules.base import Fact, Need
 from hipify.rules.context import File, Source
 from hipify.rules.includes import header_tokens
 from hipify.rules.registry import registry
@@ -48,7 +48,7 @@ class Rewritten(NamedTuple):
     text: str | None
     encoding: Encoding
     findings: list[Finding]
-    needs: list[str]
+    needs: list[Need]
     renames: Counter[tuple[str, str]]
 
 

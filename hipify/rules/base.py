@@ -24,10 +24,15 @@ class Edit(NamedTuple):
 
 
 class Need(NamedTuple):
-    """A line for the top of the file: a support header's name, a `<system header>` or a `#directive`."""
+    """A line for the top of the file: a support header's name, a `<system header>` or a `#directive`.
+
+    A support header also goes into each unit that includes the file. With `place` "units" it goes only
+    there, and with "nowhere" it is only written, for a rule that includes it by itself.
+    """
 
     header: str
     at: int | None = None
+    place: str = "top"
 
 
 class Flag(NamedTuple):

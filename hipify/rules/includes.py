@@ -11,9 +11,6 @@ from hipify.source.directives import INCLUDES
 from hipify.source.encoding import as_bytes, as_path
 from hipify.source.tokens import Tokens
 
-# Asks for a support header to be written, without an include at the top of the file.
-IN_PLACE = "in place:"
-
 
 def header_tokens(tokens: Tokens) -> Iterator[int]:
     """The header names of includes and of `__has_include`."""
@@ -40,7 +37,7 @@ def includes(file: File) -> Iterator[Result]:
             yield from [Need(entry.support, i)] if entry.support else ()
         elif entry.support:
             yield file.replace(i, f'"{as_bytes(file.neighbours.support_path(entry.support))}"')
-            yield Need(IN_PLACE + entry.support, i)
+            yield Need(entry.support, i, "nowhere")
         if not is_probe and not _is_probed(tokens, i):
             yield from entry_findings(file, entry, i)
 

@@ -1,4 +1,4 @@
-"""Lets clang accept what nvcc only warns about: narrowing in braces, `register`, and `"text"MACRO`."""
+"""Lets clang accept what nvcc does: narrowing in braces, `register`, `_Bool` and `"text"MACRO`."""
 
 from __future__ import annotations
 
@@ -59,13 +59,13 @@ def _may_narrow(file: File, opener: int) -> bool:
     return False
 
 
-@rule("{", "register", cuda_only=True)
+@rule("{", "register", "_Bool", cuda_only=True)
 def nvcc_dialect(file: File) -> Iterator[Result]:
     tokens = file.tokens
     glued = [word for word in tokens.positions if word[0] == '"' and word[-1] != '"' and word[-1].isalnum()]
-    uses = tokens.find("register", *(word for word in glued if word.rpartition('"')[2][:2].isupper()))
+    uses = tokens.find("register", "_Bool", *(word for word in glued if word.rpartition('"')[2][:2].isupper()))
     if not uses and not file.is_hip:
         openers = (i for i in tokens.find("{") if tokens[i - 1] != ")" and file.is_reached(i))
         uses = [next((i for i in openers if _may_narrow(file, i)), -1)]
     if uses and uses[0] >= 0 and not file.is_hip:
-        yield Need("nvcc_dialect", uses[0])
+        yield Need("nvcc_dialect", uses[0], "units")

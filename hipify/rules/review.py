@@ -41,14 +41,14 @@ class Review(NamedTuple):
 
     text: str
     findings: list[Finding]
-    needs: list[str]
+    needs: list[Need]
     renames: Counter[tuple[str, str]]
 
 
 class _Results(NamedTuple):
     edits: list[Edit]
     flags: list[Flag]
-    needs: list[str]
+    needs: list[Need]
     elsewhere: list[Finding]
 
     def errors(self) -> list[int]:
@@ -122,7 +122,7 @@ def _collect(file: File, found: Iterable[Result], results: _Results) -> None:
         if isinstance(result, Edit):
             results.edits.append(result)
         elif isinstance(result, Need):
-            results.needs.append(result.header)
+            results.needs.append(result._replace(at=None))
         elif branch is None or branch.is_reached:
             results.flags.append(result)
         elif branch.switch and result.severity is Severity.ERROR:
