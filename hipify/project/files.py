@@ -149,8 +149,9 @@ def _add(tree: Tree, path: str, entry: os.DirEntry[str]) -> None:
     elif stat.S_ISDIR(status.st_mode):
         tree.files[path] = FileInfo(0, 0, (0, 0, 0), link)
     elif stat.S_ISREG(status.st_mode):
-        # A source's includes are relative to where it is named, so elsewhere it needs its own translation.
-        stands_alone = is_source(path) and posixpath.dirname(link or path) != posixpath.dirname(path)
+        # Under another folder or suffix a source has other includes, so it needs its own translation.
+        is_alike = all(part(link or path) == part(path) for part in (posixpath.dirname, suffix_of))
+        stands_alone = is_source(path) and not is_alike
         tree.files[path] = file_info(status, None if stands_alone else link)
     else:
         tree.problems.append(NOT_MIRRORED.at(path, "not a regular file"))

@@ -68,6 +68,7 @@ class Resolver:
                     doubtful.append((path, spelled))
                 else:
                     resolved[path][spelled] = self._searched[folder, spelled] = found
+                    self._named_in_full.update([found.target] * ("/" in spelled))
         for path, spelled in doubtful:
             resolved[path][spelled] = self._own_or_toolkit(path, spelled)
         return resolved
@@ -107,7 +108,6 @@ class Resolver:
             return Resolution("system")
         if found := self._by_tail(folder, name):
             self._roots.add(found.base or "")
-            self._named_in_full.update([found.target] * ("/" in name))
             return found
         return Resolution("system" if _is_system(name) else "missing")
 

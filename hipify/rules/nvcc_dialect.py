@@ -62,8 +62,11 @@ def _may_narrow(file: File, opener: int) -> bool:
 @rule("{", "register", "_Bool", cuda_only=True)
 def nvcc_dialect(file: File) -> Iterator[Result]:
     tokens = file.tokens
-    glued = [word for word in tokens.positions if word[0] == '"' and word[-1] != '"' and word[-1].isalnum()]
-    uses = tokens.find("register", "_Bool", *(word for word in glued if word.rpartition('"')[2][:2].isupper()))
+    before_capitals = (tokens.index_at(found.start()) for found in re.finditer('"[A-Z]', tokens.text))
+    glued = [
+        i for i in before_capitals if tokens.is_string(i) and tokens.touches(i) and tokens.is_name(i + 1)
+    ]
+    uses = tokens.find("register", "_Bool") + glued
     if not uses and not file.is_hip:
         openers = (i for i in tokens.find("{") if tokens[i - 1] != ")" and file.is_reached(i))
         uses = [next((i for i in openers if _may_narrow(file, i)), -1)]

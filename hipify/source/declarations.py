@@ -80,6 +80,8 @@ class Declarations:
                 return Declaration("macro", "global")
             if i < macro.body.start:
                 return Declaration("variable", "local", stop=directive.stop)
+        if tokens[i] in ATTRIBUTES:
+            return None
         if before == "namespace" and tokens[i - 2] != "using":
             return self._placed(i, "namespace")
         if before == "using" and after == "=":

@@ -157,7 +157,9 @@ class Ownership:
         entry = self._file.tables.get(name)
         if entry is None:
             return found.is_reached
-        if found.mirrors_toolkit or self.sees_library(entry.library):
+        # A definition that the toolkit's would clash with shows that the toolkit's is not in sight.
+        could_coexist = found.kind != "type" or not found.is_definition
+        if found.mirrors_toolkit or (could_coexist and self.sees_library(entry.library)):
             return False
         everywhere = self._file.neighbours.anywhere(f"declares:{name}")
         return any(each.is_definition and each.scope == "global" for _, each in everywhere)

@@ -1,0 +1,151 @@
+import re
+import subprocess
+
+import pytest
+
+
+def run_on_host(rocm, ported):
+    """Runs translated host code that calls nothing in the HIP runtime."""
+    unit, program = ported.out / "unit.o", ported.out / "program"
+    rocm.compile(ported.path(), "--cuda-host-only", "-c", "-o", unit)
+    subprocess.run(["g++", unit, "-o", program], check=True)
+    return subprocess.run([program], capture_output=True, text=True, check=True).stdout
+
+
+def test_spaced_chevrons(port, rocm):
+    ported = port(
+        "template <class T> __global__ void k(T) {}\n#define RUN(x) k<int> << < 1, 2 >> > (x)\n"
+        "template <class T> struct B;\ntemplate <class T> B<T>& operator<<(B<T>&, int);\n"
+        "template <class T> struct B { friend B& operator<< <T>(B&, int); };\n"
+        "void f(int n) { k << <n >> 1, 256 >> > (n); k< < <1, 1> > >(n); RUN(n); }\n"
+    )
+    assert "k <<<n >> 1, 256 >>> (n); k<<<1, 1>>>(n);" in ported.text
+    assert "operator<< <T>" in ported.text
+    rocm.compile(ported.path(), "-fsyntax-only")
+
+
+def test_the_projects_vector_operators_stay_in_force(port, rocm, rocm57):
+    source = """#include <cstdio>
+typedef float2 Complex;
+Complex operator*(Complex a, const Complex& b);
+Complex operator*(Complex a, const Complex& b) { return {a.x*b.x - a.y*b.y, a.x*b.y + a.y*b.x}; }
+inline void operator+=(float3& a, float3 b) { a.x += b.x; a.y += b.y; a.z += b.z; }
+inline float3 operator*(float s, float3 a) { return make_float3(a.x * s, a.y * s, a.z * s); }
+#define DIVIDE(T) inline T operator/(T a, T b) { return b; }
+DIVIDE(int2)
+int main() {
+    Complex z = make_float2(1, 2) * make_float2(3, 4);
+    float3 v = make_float3(1, 2, 3);
+    v += 2.f * v;
+    std::printf("%g %g %g %d", z.x, z.y, v.z, (make_int2(8, 8) / make_int2(2, 2)).x);
+}
+"""
+    ported = port(source)
+    assert run_on_host(rocm, ported) == "-5 10 9 2"
+    assert ported.lines("HIP501") == [4]
+    rocm57.compile(port(source, rocm="5.7").path(), "-fsyntax-only", "--cuda-host-only")
+
+
+def test_device_pointer_arithmetic_keeps_its_values(port, rocm):
+    source = """#include <cuda.h>
+#include <cstdio>
+#include <cstdint>
+struct Arena { CUdeviceptr base; CUdeviceptr slots[2]; };
+#define AT(a, n) ((a).base + (n))
+CUdeviceptr advance(CUdeviceptr p, size_t n) { return p + n * 4; }
+void show(CUdeviceptr p) { std::printf("%llu ", (unsigned long long)p); }
+int main() {
+    uint64_t raw = 4096;
+    const float* data = nullptr;
+    CUdeviceptr p = raw, q = 0;
+    Arena arena{p, {p, p}};
+    q = advance(p, 2) + 1;
+    show(q);
+    q += 3 * 2;
+    show(q);
+    show((q + 255) & ~255ull);
+    show(arena.slots[1] - 96);
+    show(AT(arena, 4));
+    show(reinterpret_cast<CUdeviceptr>(data) + 7);
+    show((CUdeviceptr)raw + 1);
+    size_t distance = q - p, address = p;
+    if (q % 16 != 0 && q > p + 1) std::printf("%zu %zu %d", distance, address, int(q & 15));
+}
+"""
+    assert run_on_host(rocm, port(source)) == "4105 4111 4352 4000 4100 7 4097 15 4096 15"
+
+
+def test_overloads_that_merge(port, rocm):
+    ported = port(
+        {
+            "a.cu": '#include "driver.h"\nint name(cudaError_t e) { return 1; }\n'
+            "int both() { return name(cuInit(0)) + name(cudaFree(0)); }\n",
+            "driver.h": "#include <cuda.h>\nstatic int name(CUresult);\nstatic int name(CUresult r) { return 2; }\n"
+            "#ifdef DRIVER\nint only(CUresult);\n#else\nint only(cudaError_t);\n#endif\n"
+            "void wait(CUstream);\nvoid wait(cudaStream_t s);\n",
+        }
+    )
+    assert ported.lines("HIP502") == [2, 3]
+    rocm.compile(ported.path(), "-fsyntax-only")
+
+
+def test_specialisations_that_merge_are_errors(port):
+    ported = port(
+        "#include <cuda.h>\ntemplate <class T> struct Name;\n"
+        "template <> struct Name<cudaError_t> {};\ntemplate <> struct Name<CUresult> {};\n"
+    )
+    assert [(f.code, f.line, f.severity) for f in ported.findings] == [("HIP502", 4, "error")]
+
+
+def test_case_labels(port, rocm):
+    ported = port(
+        """#include <cufft.h>
+#define NAME(x) case x: return #x;
+const char* text(cufftResult r) {
+    switch (r) {
+    case CUFFT_SUCCESS: return "fine";
+    case CUFFT_LICENSE_ERROR:
+    case CUFFT_INVALID_PLAN: return "plan";
+    }
+    switch (r) { NAME(CUFFT_SUCCESS) NAME(CUFFT_LICENSE_ERROR) }
+    switch ((int)r) {
+    case cudaErrorMemoryAllocation: return "runtime";
+    case CUDA_ERROR_OUT_OF_MEMORY: return "driver";
+    }
+    return "";
+}
+"""
+    )
+    assert [(f.code, f.line) for f in ported.findings] == [("HIP503", 6), ("HIP503", 9), ("HIP504", 12)]
+    rocm.compile(ported.path(), "-fsyntax-only", "--cuda-host-only")
+
+
+def test_launch_bounds_count_wavefronts(port, rocm):
+    ported = port(
+        "template <int A, int B> struct Tile { static constexpr int threads = A * B; };\n"
+        "__global__ void __launch_bounds__(Tile<16, 32>::threads, 2) a() {}\n"
+        "__global__ void __launch_bounds__(32, 16, 4) b() {}\n__global__ void __launch_bounds__(64) c() {}\n"
+    )
+    assert "__launch_bounds__(64) c" in ported.text
+    code = rocm.compile(ported.path(), "--cuda-device-only", "-S", "-emit-llvm", "-o", "-").stdout
+    assert re.findall(r'"amdgpu-waves-per-eu"="(\d+)', code)[:2] == ["4", "2"]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "void f(int n) { dim3 grid{n / 2, 1}; }",
+        "float2 f(double x) { return {x, x}; }",
+        "void f(int n) { size_t sizes[] = {n, n}; }",
+        "void f() { register int i = 0; }",
+        "#include <stdbool.h>\n_Bool b;",
+        '#define UNIT "s"\nconst char* s = "10"UNIT;',
+    ],
+)
+def test_what_nvcc_tolerates_compiles(port, rocm, source):
+    rocm.compile(port(source + "\n").path(), "-fsyntax-only", "--cuda-host-only")
+
+
+def test_plain_initialisers_need_nothing(port):
+    source = "void f(float x) { dim3 grid{4, 1}; float v[] = {x, 2.f}; }\n"
+    assert port("#include <cuda_runtime.h>\n" + source).text == "#include <hip/hip_runtime.h>\n" + source

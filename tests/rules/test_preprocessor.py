@@ -1,0 +1,105 @@
+import re
+
+import pytest
+
+MMA = 'asm volatile("cp.async.wait_all;");'
+
+
+def kept(rocm, ported, *flags):
+    """The KEPT_ markers that survive the real preprocessor."""
+    done = rocm.compile(ported.path(), "-E", "-P", "-o", "-", *(flags or ["--cuda-device-only"]))
+    return re.findall(r"KEPT_(\w+)", done.stdout)
+
+
+def kernel(test, new, old=None):
+    fallback = f"#else\n{old}\n" if old is not None else ""
+    return f"__global__ void k() {{\n#if {test}\n{new}\n{fallback}#endif\n}}\n"
+
+
+def test_each_test_takes_the_right_branch(port, rocm):
+    tests = {
+        "nvcc": "defined(__CUDACC__) && __NVCC__",
+        "device": "defined __CUDA_ARCH__ && (__CUDA_ARCH__ > 0)",
+        "host": "!defined(__CUDA_ARCH__)",
+        "volta": "__CUDA_ARCH__ >= 700",
+        "kepler": "defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600",
+        "toolkit": "defined(CUDART_VERSION) && CUDART_VERSION >= 11020",
+        "compiler": "__CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 902",
+        "guard": "defined(__DRIVER_TYPES_H__) && defined(__CUDA_RUNTIME_H__)",
+        "absent": "defined(CUBLAS_API_H_)",
+    }
+    ported = port("".join(f"#if {test}\nint KEPT_{name};\n#endif\n" for name, test in tests.items()))
+    assert kept(rocm, ported) == ["nvcc", "device", "volta", "toolkit", "compiler", "guard"]
+    assert kept(rocm, ported, "--cuda-host-only") == ["nvcc", "host", "toolkit", "compiler", "guard"]
+    assert [(f.code, f.line) for f in ported.findings if f.severity == "warning"] == [
+        ("HIP201", 10),
+        ("HIP202", 16),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("source", "expected", "errors"),
+    [
+        (kernel("__CUDA_ARCH__ >= 800", "KEPT_new;", "KEPT_old;"), ["new"], 0),
+        (kernel("__CUDA_ARCH__ >= 800", f"KEPT_new; {MMA}", "KEPT_old;"), ["old"], 0),
+        (kernel("__CUDA_ARCH__ >= 800", f"KEPT_new; {MMA}"), ["new"], 1),
+        (kernel("__CUDA_ARCH__ >= 800", f"KEPT_new; {MMA}", "assert(false);"), ["new"], 1),
+        (kernel("__CUDA_ARCH__ >= 900", "KEPT_new;", "KEPT_old;"), ["old"], 0),
+        (kernel("__CUDA_ARCH__ >= 900", "KEPT_new;"), ["new"], 0),
+        ("#define AMPERE 800\n" + kernel("__CUDA_ARCH__ >= AMPERE", MMA, "KEPT_old;"), ["old"], 0),
+        (kernel("CUDART_VERSION >= 11000", "KEPT_new; cudaNotInHip();", "KEPT_old;"), ["old"], 0),
+        ("#if CUDART_VERSION < 12040\n#error too old\n#endif\nint KEPT_rest;\n", ["rest"], 0),
+        (
+            "#if __CUDA_ARCH__ >= 800\n#define ASYNC\n#endif\n" + kernel("defined(ASYNC)", MMA, "KEPT_old;"),
+            ["old"],
+            0,
+        ),
+    ],
+)
+def test_the_level_suits_what_can_be_ported(port, rocm, source, expected, errors):
+    ported = port(source)
+    assert kept(rocm, ported) == expected
+    assert sum(f.severity == "error" for f in ported.findings) == errors
+    assert any(f.code in ("HIP201", "HIP202") and f.severity == "warning" for f in ported.findings)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "#if defined(__CUDACC__) || defined(__HIPCC__)\nint a;\n#endif\n",
+        "#if defined(__CUDACC__)\nauto a = cudaFree;\n#elif defined(__HIPCC__)\nauto a = hipFree;\n#endif\n",
+        "#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)\nint a;\n#endif\n",
+        "#ifndef __HIP_PLATFORM_AMD__\n#include <nvml.h>\nauto a = cudaFree;\n#endif\n",
+        "#if defined(__HIP_PLATFORM_AMD__) || __CUDA_ARCH__ >= 700\nint a;\n#endif\n",
+    ],
+)
+def test_what_is_already_ported_stays(port, source):
+    ported = port({"a.h": source})
+    assert (ported.text, ported.codes) == (source, [])
+
+
+def test_the_branch_that_a_rocm_switch_avoids_is_translated_but_not_reported(port):
+    source = "#ifndef USE_ROCM\n#include <nvml.h>\nauto a = cudaFree;\n#endif\n"
+    ported = port(source)
+    assert "hipFree" in ported.text
+    assert [(f.code, f.severity) for f in ported.findings] == [("HIP204", "note")]
+    assert port(source, undefines=["USE_ROCM"]).codes == ["HIP101"]
+
+
+def test_command_line_macros_silence_branches(port):
+    source = "#if WITH_NVML\n#include <nvml.h>\n#endif\n"
+    assert port(source).codes == ["HIP101"]
+    assert port(source, defines=["WITH_NVML=0"]).codes == []
+
+
+def test_files_that_share_a_header_read_a_version_test_alike(port):
+    guarded = "#if CUDA_VERSION >= 11000\nvoid f();\n#endif\n"
+    files = {"api.h": guarded, "a.cu": '#include "api.h"\n' + guarded}
+    ported = port({**files, "b.cu": '#include "api.h"\n#ifdef USE_ROCM\n#endif\n'})
+    assert len({re.search(r"#if .*", ported[name])[0] for name in files}) == 1
+
+
+def test_a_version_outside_a_test(port, rocm):
+    ported = port("#include <cuda_runtime.h>\nint version() { return CUDART_VERSION; }\n")
+    assert ported.lines("HIP202") == [2]
+    rocm.compile(ported.path(), "-fsyntax-only", "--cuda-host-only")

@@ -1,0 +1,36 @@
+import pytest
+
+PROPERTIES = "void f(cudaDeviceProp* p, Version v) {\n"
+OPT_IN = "void f(int n) {\ncudaFuncSetAttribute(k, cudaFuncAttributeMaxDynamicSharedMemorySize, %s); }"
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("template <class T> __global__ void k() {\nchild<T><<<1, 1>>>(); }", ("HIP601", "error")),
+        ("__device__ void f() {\ncudaDeviceSynchronize(); }", ("HIP601", "error")),
+        ("void f() {\nchild<<<1, 1>>>(); cudaDeviceSynchronize(); }", None),
+        ("__global__ void k() {\nnvcuda::wmma::fill_fragment(c, 0); }", ("HIP602", "error")),
+        ("namespace wmma { int x; }\nint y = wmma::x;", None),
+        ("\n__global__ void __cluster_dims__(2) k() {}", ("HIP603", "error")),
+        (PROPERTIES + "if (p->major * 10 + p->minor >= 75) g(); }", ("HIP604", "warning")),
+        (PROPERTIES + "auto& q = *p; use(q.major >= 8); }", ("HIP604", "warning")),
+        (PROPERTIES + "use(at::getCurrentDeviceProperties()->major >= 8); }", ("HIP604", "warning")),
+        (
+            PROPERTIES
+            + 'printf("%d", p->major); out << p->major << 1.0; use(v.major > 2); }'.replace("1.0", "end"),
+            None,
+        ),
+        ("constexpr int kTile = 128; " + OPT_IN % "2 * kTile * kTile * sizeof(float)", ("HIP605", "error")),
+        (OPT_IN % "n", ("HIP605", "warning")),
+        (OPT_IN % "64 << 10", None),
+        ("#define BYTES (100 * 1024)\nvoid f() { k<<<1, 1, BYTES>>>(); }", ("HIP605", "error")),
+        ('#include <nvrtc.h>\nauto s = "__global__ void k() {}";', ("HIP606", "warning")),
+        ('#include <nvrtc.h>\nauto s = "__global__ void k() {"\n"__syncwarp(); }";', ("HIP606", "error")),
+        ('\nauto help = "write __global__ before a kernel";', None),
+        ("void f() {\n__pipeline_commit(); }", ("HIP101", "error")),
+    ],
+)
+def test_findings(port, source, expected):
+    found = [(f.code, f.severity, f.line) for f in port(source + "\n").findings]
+    assert found == ([(*expected, 2)] if expected else [])
