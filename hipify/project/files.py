@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 import stat
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
@@ -34,12 +34,16 @@ class FileInfo(NamedTuple):
 
 
 class Tree(NamedTuple):
-    """Paths are relative to `root`, with forward slashes. A partial tree lists only chosen files."""
+    """Paths are relative to `root`, with forward slashes. A partial tree lists only chosen files.
+
+    `contents` are read in the place of what those files hold on disk.
+    """
 
     root: str
     files: dict[str, FileInfo]
     problems: list[Finding]
     is_partial: bool = False
+    contents: Mapping[str, bytes] | None = None
 
 
 def suffix_of(path: str) -> str:

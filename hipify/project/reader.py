@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from hipify.project.files import Tree
 from hipify.source.directives import SPLICE
 from hipify.source.encoding import Encoding, as_path, decode
 from hipify.source.tokens import Tokens, tokenize_all
@@ -41,8 +42,8 @@ def apparent_includes(text: str) -> list[str]:
 
 
 class Reader:
-    def __init__(self, root: str) -> None:
-        self._root = root
+    def __init__(self, tree: Tree) -> None:
+        self._root, self._contents = tree.root, tree.contents or {}
         self._texts: dict[str, Text | None] = {}
         self._tokens: dict[str, Tokens] = {}
         self._text_size = self._tokens_size = 0
@@ -52,8 +53,9 @@ class Reader:
         if path not in self._texts:
             if self._text_size > _KEPT_TEXT:
                 self._texts, self._text_size = {}, 0
-            with open(os.path.join(self._root, path), "rb") as file:
-                data = file.read()
+            if (data := self._contents.get(path)) is None:
+                with open(os.path.join(self._root, path), "rb") as file:
+                    data = file.read()
             decoded = decode(data)
             self._texts[path] = Text(*decoded) if decoded else None
             self._text_size += len(data)

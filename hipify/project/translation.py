@@ -56,7 +56,7 @@ def translate_tree(
             path in tree.files and is_included and not matches(path, options.exclude) and naming.selects(path)
         )
 
-    pool = Pool(Workspace(tree.root, options, tables), sizes, options.jobs, progress)
+    pool = Pool(Workspace(tree, options, tables), sizes, options.jobs, progress)
     try:
         scans, includes, probed = _scan(pool, list(sizes), Resolver(tree, options.include_dirs, tables))
         facts = {path: [*scan.facts, *_include_facts(includes[path], tables)] for path, scan in scans.items()}
@@ -157,7 +157,7 @@ def _with_prologues(
         for path, each in rewritten.items()
         if (needs := {n.header for n in each.needs if is_support(n.header) and n.place != "nowhere"})
     }
-    reader, changed = Reader(tree.root), {}
+    reader, changed = Reader(tree), {}
     for path in paths:
         own = rewritten.get(path)
         needs = {need.header for need in own.needs if need.place == "top"} if own else set()

@@ -13,7 +13,7 @@ from hipify.errors import HipifyError, describe
 from hipify.findings import Finding
 from hipify.options import Options
 from hipify.project import codes
-from hipify.project.files import CUDA_SUFFIXES, suffix_of
+from hipify.project.files import CUDA_SUFFIXES, Tree, suffix_of
 from hipify.project.index import Index
 from hipify.project.layout import Layout
 from hipify.project.reader import Reader, apparent_includes, vocabulary
@@ -85,9 +85,9 @@ def _encoding_findings(path: str, tokens: Tokens, encoding: Encoding) -> Iterato
 
 
 class Workspace:
-    def __init__(self, root: str, options: Options, tables: Tables) -> None:
+    def __init__(self, tree: Tree, options: Options, tables: Tables) -> None:
         self._options, self._tables = options, tables
-        self._reader, self._parser = Reader(root), Parser()
+        self._reader, self._parser = Reader(tree), Parser()
         self._project: tuple[Index, Layout] | None = None
         rules, surveys = registry().rules, registry().surveys
         self._if_cuda = frozenset().union(*(rule.triggers for rule in rules if rule.cuda_only))

@@ -25,6 +25,7 @@ SWITCH = "USE_CUDA"
 EXTENSION_MACRO = "TORCH_EXTENSION_NAME"
 # Only PyTorch's own source defines this.
 _OWN_MACRO = "C10_CUDA_IMPORT"
+_NAMESPACES = ("at", "c10", "torch")
 _USES_TORCH = f"library:{LIBRARY}"
 
 
@@ -84,8 +85,14 @@ def _is_torchs(file: File, i: int) -> bool:
     tokens = file.tokens
     if tokens[i - 1] in (".", "->") or "##" in (tokens[i - 1], tokens[i + 1]):
         return False
-    if _qualifier(file, i) == "cuda" and _qualifier(file, i - 2) in ("at", "c10"):
+    qualifier = _qualifier(file, i)
+    outer = _qualifier(file, i - 2) if qualifier == "cuda" else qualifier
+    if outer in _NAMESPACES:
         return True
+    if outer and not any(
+        tokens[at - 1] == "namespace" and tokens[at + 1] == "=" for at in tokens.find(outer)
+    ):
+        return False
     at = file.declarations.visible_at(i)
     if at is not None and (nearest := file.declarations.at(at)) and nearest.scope == "local":
         return False

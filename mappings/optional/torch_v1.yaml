@@ -13,9 +13,11 @@ namespaces:
   c10::cuda: c10::hip
   CUDACachingAllocator: HIPCachingAllocator
 types:
+  CUDAError: HIPError
   CUDAGuard: HIPGuardMasqueradingAsCUDA
   CUDAMultiStreamGuard: HIPMultiStreamGuardMasqueradingAsCUDA
   CUDAStream: HIPStreamMasqueradingAsCUDA
+  CUDAStreamCaptureModeGuard: HIPStreamCaptureModeGuard
   CUDAStreamGuard: HIPStreamGuardMasqueradingAsCUDA
   OptionalCUDAGuard: OptionalHIPGuardMasqueradingAsCUDA
   OptionalCUDAStreamGuard: OptionalHIPStreamGuardMasqueradingAsCUDA

@@ -1,0 +1,1 @@
+"""Ways into other tools: build systems, and the interfaces of other translators."""

@@ -1,0 +1,1 @@
+"""Our engine behind the interface of `torch.utils.hipify` and of hipify_torch."""
