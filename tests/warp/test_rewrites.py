@@ -98,6 +98,19 @@ def test_other_code_is_left_alone(port, source, kept):
     assert kept in port(source).text
 
 
+def test_pytorchs_wrappers_get_32_lanes(port):
+    calls = "WARP_SHFL(v, f(1, 2)) + WARP_SHFL_XOR<T>(v, 1) + WARP_SHFL_UP(v, 1, 8) + WARP_BALLOT(v)"
+    source = (
+        f"#include <ATen/cuda/DeviceUtils.cuh>\ntemplate <class T> __device__ T g(T v) {{ return {calls}; }}"
+    )
+    ported = (
+        "WARP_SHFL(v, f(1, 2), 32) + WARP_SHFL_XOR<T>(v, 1, 32) + WARP_SHFL_UP(v, 1, 8) + hipify_ballot(v)"
+    )
+    assert ported in port(source).text
+    assert calls in port(source, warp="native").text
+    assert "WARP_SHFL(v, f(1, 2)) " in port("#define WARP_SHFL(v, lane) v\n" + source).text
+
+
 def test_native_keeps_the_hardwares_names(port):
     body = "p[0] = __shfl_sync(~0u, __shfl_up(p[1], 1), warpSize - 1); cub::WarpReduce<int> r;"
     ported = port({"a.cu": kernel(body) + host("n = prop.warpSize;")}, warp="native")

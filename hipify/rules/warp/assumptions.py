@@ -6,6 +6,7 @@ the width of a warp. Tile sizes and bitmaps are left alone.
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from hipify.rules.base import Code, Result, Severity, rule
@@ -108,13 +109,10 @@ def _loop_of_32(file: File, variable: int) -> tuple[int, range] | None:
     )
 
 
-def _shuffle_steps(file: File, body: range) -> Iterator[tuple[int, range]]:
+def _shuffle_steps(file: File, calls: list[int]) -> Iterator[tuple[int, range]]:
     tokens = file.tokens
-    wrappers = (
-        name for name in file.facts("warp.wide") if "shfl" in name.lower() or "shuffle" in name.lower()
-    )
     steps = []
-    for i in tokens.find(*{*words.SHUFFLES, *wrappers}, within=body):
+    for i in calls:
         arguments = call_arguments(tokens, i)
         if arguments and len(arguments) > 1 and depends_on_width(file.source, i):
             steps.append((i, arguments[-1], file.constant(arguments[-1])))
@@ -146,8 +144,13 @@ def assumes_32_lanes(file: File) -> Iterator[Result]:
         return
     tokens = file.tokens
     found = list(_width_constants(file))
+    wrappers = (
+        name for name in file.facts("warp.wide") if "shfl" in name.lower() or "shuffle" in name.lower()
+    )
+    shuffles = tokens.find(*{*words.SHUFFLES, *wrappers})
     for body in _wide_bodies(file):
-        found += [*_lane_arithmetic(file, body), *_shuffle_steps(file, body)]
+        calls = shuffles[bisect_left(shuffles, body.start) : bisect_left(shuffles, body.stop)]
+        found += [*_lane_arithmetic(file, body), *_shuffle_steps(file, calls)]
     lines = set()
     for i, span in found:
         if not file.is_amd_only(i) and tokens.line(i) not in lines:

@@ -30,8 +30,9 @@ _HARDWARE_WIDTH = (
     "HIPCUB_WARP_THREADS",
     "HIPCUB_DEVICE_WARP_THREADS",
 )
-# PyTorch's wrappers, which use the hardware's width on ROCm.
-_TORCH_WRAPPERS = ("WARP_SHFL", "WARP_SHFL_UP", "WARP_SHFL_DOWN", "WARP_SHFL_XOR", "WARP_BALLOT")
+_TORCH_WRAPPERS = (*words.TORCH_SHUFFLES, "WARP_BALLOT")
+# These are written with C10_WARP_SIZE.
+_TORCH_REDUCTIONS = ("WarpReduceSum", "WarpReduceMax")
 _CUB = (*words.CUB_COLLECTIVES, *words.CUB_LANE_MASKS, *words.CUB_WIDTHS, *words.CUB_LOG_WIDTHS, "LaneId")
 _DEVICE_WORDS = (*words.PRIMITIVES, *_CUB, "warpSize")
 _WIDE_WORDS = (*(word for word in _DEVICE_WORDS if word != "__syncwarp"), *_HARDWARE_WIDTH, *_TORCH_WRAPPERS)
@@ -63,7 +64,7 @@ def depends_on_width(source: Source, i: int) -> bool:
     tokens = source.tokens
     if tokens[i] in words.SHUFFLES:
         return len(call_arguments(tokens, i) or ()) != 3 + (tokens[i] in words.SYNC_SHUFFLES)
-    if tokens[i] in _TORCH_WRAPPERS[:-1]:
+    if tokens[i] in words.TORCH_SHUFFLES:
         return len(call_arguments(tokens, i) or ()) < 3
     if tokens[i] in ("WarpReduce", "WarpScan"):
         close = tokens.template_partner(i + 1) if tokens[i + 1] == "<" else None
@@ -92,6 +93,7 @@ def uses(source: Source) -> Iterator[Fact]:
     tokens = source.tokens
     on_device = [i for i in tokens.find(*_DEVICE_WORDS) if is_builtin(source, i)]
     asks_attribute = bool(tokens.find(*words.WIDTH_ATTRIBUTES))
+    on_device += tokens.find(*_TORCH_WRAPPERS)
     if on_device or asks_attribute or any(tokens[i - 1] in (".", "->") for i in tokens.find("warpSize")):
         yield "warp.uses", ""
     if on_device:
@@ -111,19 +113,18 @@ def _reason(source: Source, i: int, what: str) -> Fact:
     return "warp.chooses", f"line {source.tokens.line(i)} {what}"
 
 
-@survey(*_HARDWARE_WIDTH, *_TORCH_WRAPPERS, "warp_size")
+@survey(*_HARDWARE_WIDTH, *_TORCH_REDUCTIONS, "warp_size")
 def hardware_width(source: Source) -> Iterator[Fact]:
     tokens = source.tokens
-    for i in tokens.find(*_HARDWARE_WIDTH, *_TORCH_WRAPPERS, "warp_size"):
+    for i in tokens.find(*_HARDWARE_WIDTH, *_TORCH_REDUCTIONS, "warp_size"):
         if tokens[i] == "warp_size":
             is_hardware = tokens[i - 2] == "rocprim" or tokens.spell(range(i - 4, i - 1)) == [
                 "at",
                 "::",
                 "cuda",
             ]
-        elif tokens[i] in _TORCH_WRAPPERS:
-            # Projects copy these wrappers, so only PyTorch's own header makes them PyTorch's.
-            is_hardware = "DeviceUtils.cuh" in tokens.text and depends_on_width(source, i)
+        elif tokens[i] in _TORCH_REDUCTIONS:
+            is_hardware = tokens[i - 2] == "cuda_utils"
         else:
             is_hardware = True
         if is_hardware and source.is_reached(i) and not source.declarations.of(tokens[i]):

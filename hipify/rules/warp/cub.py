@@ -62,7 +62,7 @@ def _cub_name(file: File, i: int) -> range | None:
         is_nested = tokens[i - 3] == "::" and tokens.is_name(i - 4) and tokens.touches(i - 4)
         return range(i - (4 if is_nested else 2), i + 1)
     is_imported = any(
-        tokens.spell(range(at - 3, at)) == ["using", "cub", "::"] for at in tokens.find(tokens[i])[:3]
+        tokens.spell(range(at - 3, at)) == ["using", "cub", "::"] for at in tokens.positions[tokens[i]][:3]
     )
     is_visible = is_imported or file.neighbours.sees("using:cub")
     # `typedef WarpReduce<int> WarpReduce;` declares the name only after its use.
