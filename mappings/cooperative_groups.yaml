@@ -27,7 +27,6 @@ functions:
   cooperative_groups::reduce: null
   cooperative_groups::reduce_store_async: null
   cooperative_groups::reduce_update_async: null
-  cooperative_groups::size: null
   cooperative_groups::sync: cooperative_groups::sync
   cooperative_groups::this_grid: cooperative_groups::this_grid
   cooperative_groups::this_multi_grid: cooperative_groups::this_multi_grid

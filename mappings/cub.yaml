@@ -5,71 +5,6 @@ title: CUB
 amd: hipCUB
 advice: "Look for it in rocPRIM, on which hipCUB is built."
 headers:
-  cub/block/block_adjacent_difference.cuh: hipcub/block/block_adjacent_difference.hpp
-  cub/block/block_discontinuity.cuh: hipcub/block/block_discontinuity.hpp
-  cub/block/block_exchange.cuh: hipcub/block/block_exchange.hpp
-  cub/block/block_histogram.cuh: hipcub/block/block_histogram.hpp
-  cub/block/block_load.cuh: hipcub/block/block_load.hpp
-  cub/block/block_merge_sort.cuh: hipcub/block/block_merge_sort.hpp
-  cub/block/block_radix_rank.cuh: hipcub/block/block_radix_rank.hpp
-  cub/block/block_radix_sort.cuh: hipcub/block/block_radix_sort.hpp
-  cub/block/block_raking_layout.cuh: hipcub/block/block_raking_layout.hpp
-  cub/block/block_reduce.cuh: hipcub/block/block_reduce.hpp
-  cub/block/block_run_length_decode.cuh: hipcub/block/block_run_length_decode.hpp
-  cub/block/block_scan.cuh: hipcub/block/block_scan.hpp
-  cub/block/block_shuffle.cuh: hipcub/block/block_shuffle.hpp
-  cub/block/block_store.cuh: hipcub/block/block_store.hpp
-  cub/block/radix_rank_sort_operations.cuh: hipcub/block/radix_rank_sort_operations.hpp
-  cub/config.cuh: hipcub/config.hpp
-  cub/device/device_adjacent_difference.cuh: hipcub/device/device_adjacent_difference.hpp
-  cub/device/device_copy.cuh: {hip: hipcub/device/device_copy.hpp, since: "6.4"}
-  cub/device/device_for.cuh: {hip: hipcub/device/device_for.hpp, since: "6.4"}
-  cub/device/device_histogram.cuh: hipcub/device/device_histogram.hpp
-  cub/device/device_memcpy.cuh: {hip: hipcub/device/device_memcpy.hpp, since: "6.4"}
-  cub/device/device_merge_sort.cuh: hipcub/device/device_merge_sort.hpp
-  cub/device/device_partition.cuh: hipcub/device/device_partition.hpp
-  cub/device/device_radix_sort.cuh: hipcub/device/device_radix_sort.hpp
-  cub/device/device_reduce.cuh: hipcub/device/device_reduce.hpp
-  cub/device/device_run_length_encode.cuh: hipcub/device/device_run_length_encode.hpp
-  cub/device/device_scan.cuh: hipcub/device/device_scan.hpp
-  cub/device/device_segmented_radix_sort.cuh: hipcub/device/device_segmented_radix_sort.hpp
-  cub/device/device_segmented_reduce.cuh: hipcub/device/device_segmented_reduce.hpp
-  cub/device/device_segmented_sort.cuh: hipcub/device/device_segmented_sort.hpp
-  cub/device/device_select.cuh: hipcub/device/device_select.hpp
-  cub/device/device_spmv.cuh: hipcub/device/device_spmv.hpp
-  cub/grid/grid_barrier.cuh: hipcub/grid/grid_barrier.hpp
-  cub/grid/grid_even_share.cuh: hipcub/grid/grid_even_share.hpp
-  cub/grid/grid_mapping.cuh: hipcub/grid/grid_mapping.hpp
-  cub/grid/grid_queue.cuh: hipcub/grid/grid_queue.hpp
-  cub/iterator/arg_index_input_iterator.cuh: hipcub/iterator/arg_index_input_iterator.hpp
-  cub/iterator/cache_modified_input_iterator.cuh: hipcub/iterator/cache_modified_input_iterator.hpp
-  cub/iterator/cache_modified_output_iterator.cuh: hipcub/iterator/cache_modified_output_iterator.hpp
-  cub/iterator/constant_input_iterator.cuh: hipcub/iterator/constant_input_iterator.hpp
-  cub/iterator/counting_input_iterator.cuh: hipcub/iterator/counting_input_iterator.hpp
-  cub/iterator/discard_output_iterator.cuh: hipcub/iterator/discard_output_iterator.hpp
-  cub/iterator/tex_obj_input_iterator.cuh: hipcub/iterator/tex_obj_input_iterator.hpp
-  cub/iterator/tex_ref_input_iterator.cuh: hipcub/iterator/tex_ref_input_iterator.hpp
-  cub/iterator/transform_input_iterator.cuh: hipcub/iterator/transform_input_iterator.hpp
-  cub/thread/thread_load.cuh: hipcub/thread/thread_load.hpp
-  cub/thread/thread_operators.cuh: hipcub/thread/thread_operators.hpp
-  cub/thread/thread_reduce.cuh: hipcub/thread/thread_reduce.hpp
-  cub/thread/thread_scan.cuh: hipcub/thread/thread_scan.hpp
-  cub/thread/thread_search.cuh: hipcub/thread/thread_search.hpp
-  cub/thread/thread_sort.cuh: hipcub/thread/thread_sort.hpp
-  cub/thread/thread_store.cuh: hipcub/thread/thread_store.hpp
-  cub/util_allocator.cuh: hipcub/util_allocator.hpp
-  cub/util_deprecated.cuh: {hip: hipcub/util_deprecated.hpp, since: "6.4"}
-  cub/util_device.cuh: {hip: hipcub/util_device.hpp, since: "6.4"}
-  cub/util_macro.cuh: {hip: hipcub/util_macro.hpp, since: "6.4"}
-  cub/util_ptx.cuh: hipcub/util_ptx.hpp
-  cub/util_temporary_storage.cuh: {hip: hipcub/util_temporary_storage.hpp, since: "6.4"}
-  cub/util_type.cuh: hipcub/util_type.hpp
-  cub/warp/warp_exchange.cuh: hipcub/warp/warp_exchange.hpp
-  cub/warp/warp_load.cuh: hipcub/warp/warp_load.hpp
-  cub/warp/warp_merge_sort.cuh: hipcub/warp/warp_merge_sort.hpp
-  cub/warp/warp_reduce.cuh: hipcub/warp/warp_reduce.hpp
-  cub/warp/warp_scan.cuh: hipcub/warp/warp_scan.hpp
-  cub/warp/warp_store.cuh: hipcub/warp/warp_store.hpp
   cub/cub.cuh: hipcub/hipcub.hpp
   cub/version.cuh: hipcub/hipcub_version.hpp
   "cub/*.cuh": hipcub/hipcub.hpp
@@ -92,7 +27,7 @@ functions:
   CUB_SUBSCRIPTION_FACTOR: null
   CUB_WARP_THREADS: null
   CubDebug: HipcubDebug
-  CubDebugExit: {hip: HIPIFY_CubDebugExit, support: cub_extras}
+  CubDebugExit: {hip: HIPIFY_CubDebugExit, support: cub_debug}
   _CubLog: _HipcubLog
   cub::AliasTemporaries: {hip: hipcub::AliasTemporaries, since: "6.4"}
   cub::BAR: hipcub::BAR
@@ -456,9 +391,9 @@ constants:
   CUB_IS_DEVICE_CODE: null
   CUB_IS_HOST_CODE: null
   CUB_IS_INT128_ENABLED: {hip: HIPCUB_IS_INT128_ENABLED, since: "6.4"}
-  CUB_MAJOR_VERSION: {hip: HIPIFY_CUB_MAJOR_VERSION, support: library_versions, differs: "this stands for the NVIDIA release whose API the AMD library is nearest to"}
+  CUB_MAJOR_VERSION: {hip: HIPIFY_CUB_MAJOR_VERSION, support: library_versions, differs: &this_stands_for_1 "this stands for the NVIDIA release whose API the AMD library is nearest to"}
   CUB_MAX_DEVICES: null
-  CUB_MINOR_VERSION: {hip: HIPIFY_CUB_MINOR_VERSION, support: library_versions, differs: "this stands for the NVIDIA release whose API the AMD library is nearest to"}
+  CUB_MINOR_VERSION: {hip: HIPIFY_CUB_MINOR_VERSION, support: library_versions, differs: *this_stands_for_1}
   CUB_NAMESPACE_BEGIN: BEGIN_HIPCUB_NAMESPACE
   CUB_NAMESPACE_END: END_HIPCUB_NAMESPACE
   CUB_NS_QUALIFIER: HIPCUB_NAMESPACE
@@ -470,9 +405,9 @@ constants:
   CUB_PTX_SUBSCRIPTION_FACTOR: null
   CUB_PTX_WARP_THREADS: HIPCUB_DEVICE_WARP_THREADS
   CUB_RUNTIME_FUNCTION: HIPCUB_RUNTIME_FUNCTION
-  CUB_SUBMINOR_VERSION: {hip: HIPIFY_CUB_SUBMINOR_VERSION, support: library_versions, differs: "this stands for the NVIDIA release whose API the AMD library is nearest to"}
+  CUB_SUBMINOR_VERSION: {hip: HIPIFY_CUB_SUBMINOR_VERSION, support: library_versions, differs: *this_stands_for_1}
   CUB_TARGET_ALLOWS_DEVICE_SYNC: null
-  CUB_VERSION: {hip: HIPIFY_CUB_VERSION, support: library_versions, differs: "this stands for the NVIDIA release whose API the AMD library is nearest to"}
+  CUB_VERSION: {hip: HIPIFY_CUB_VERSION, support: library_versions, differs: *this_stands_for_1}
   cub::BLEND: null
   cub::BLOCK_HISTO_ATOMIC: hipcub::BLOCK_HISTO_ATOMIC
   cub::BLOCK_HISTO_SORT: hipcub::BLOCK_HISTO_SORT

@@ -9,10 +9,10 @@ headers:
   cublas_v2.h: hipblas/hipblas.h
   cublas_api.h: hipblas/hipblas.h
   cublas.h: {hip: hipblas/hipblas.h, differs: "hipBLAS has only the API of cublas_v2.h, whose functions take a handle first and return a status"}
-  cublasXt.h: {advice: "Call hipBLAS on each device, or use SLATE."}
+  cublasXt.h: {advice: &call_hipblas_on_1 "Call hipBLAS on each device, or use SLATE."}
   nvblas.h: {advice: "Call hipBLAS."}
 functions:
-  cublasAlloc: {advice: "Move to the handle-based API of cublas_v2.h."}
+  cublasAlloc: {advice: &move_to_the_2 "Move to the handle-based API of cublas_v2.h."}
   cublasAsumEx: null
   cublasAsumEx_64: null
   cublasAxpyEx: {hip: hipblasAxpyEx, since: "6.0", support: hipblas_types}
@@ -43,14 +43,14 @@ functions:
   cublasCgeam_64: {hip: hipblasCgeam_64, since: "6.3", support: hipblas_types}
   cublasCgelsBatched: {hip: hipblasCgelsBatched, since: "6.0", support: hipblas_types}
   cublasCgemm: {hip: hipblasCgemm, since: "6.0", support: hipblas_types}
-  cublasCgemm3m: {advice: "Use the plain gemm of the same precision."}
-  cublasCgemm3mBatched: {advice: "Use the plain gemm of the same precision."}
-  cublasCgemm3mBatched_64: {advice: "Use the plain gemm of the same precision."}
-  cublasCgemm3mEx: {advice: "Use the plain gemm of the same precision."}
-  cublasCgemm3mEx_64: {advice: "Use the plain gemm of the same precision."}
-  cublasCgemm3mStridedBatched: {advice: "Use the plain gemm of the same precision."}
-  cublasCgemm3mStridedBatched_64: {advice: "Use the plain gemm of the same precision."}
-  cublasCgemm3m_64: {advice: "Use the plain gemm of the same precision."}
+  cublasCgemm3m: {advice: &use_the_plain_3 "Use the plain gemm of the same precision."}
+  cublasCgemm3mBatched: {advice: *use_the_plain_3}
+  cublasCgemm3mBatched_64: {advice: *use_the_plain_3}
+  cublasCgemm3mEx: {advice: *use_the_plain_3}
+  cublasCgemm3mEx_64: {advice: *use_the_plain_3}
+  cublasCgemm3mStridedBatched: {advice: *use_the_plain_3}
+  cublasCgemm3mStridedBatched_64: {advice: *use_the_plain_3}
+  cublasCgemm3m_64: {advice: *use_the_plain_3}
   cublasCgemmBatched: {hip: hipblasCgemmBatched, since: "6.0", support: hipblas_types}
   cublasCgemmBatched_64: {hip: hipblasCgemmBatched_64, since: "6.3", support: hipblas_types}
   cublasCgemmEx: null
@@ -387,7 +387,7 @@ functions:
   cublasDznrm2_64: {hip: hipblasDznrm2_64, since: "6.2", support: hipblas_types}
   cublasDznrm2_v2: {hip: hipblasDznrm2, since: "6.0", support: hipblas_types}
   cublasDznrm2_v2_64: {hip: hipblasDznrm2_64, since: "6.2", support: hipblas_types}
-  cublasFree: {advice: "Move to the handle-based API of cublas_v2.h."}
+  cublasFree: {advice: *move_to_the_2}
   cublasGemmBatchedEx: {hip: hipblasGemmBatchedEx, since: "6.0", support: hipblas_types, calls: {20: {support: hipblas_gemm}, indirect: {support: hipblas_gemm}}}
   cublasGemmBatchedEx_64: {hip: hipblasGemmBatchedEx_64, since: "6.3", support: hipblas_types, calls: {20: {wrap: {8: "(const void**)($)", 11: "(const void**)($)", 15: "(void**)($)"}}}}
   cublasGemmEx: {hip: hipblasGemmEx, since: "6.0", support: hipblas_types, calls: {19: {support: hipblas_gemm}, indirect: {support: hipblas_gemm}}}
@@ -400,12 +400,12 @@ functions:
   cublasGetCudartVersion: null
   cublasGetEmulationSpecialValuesSupport: null
   cublasGetEmulationStrategy: null
-  cublasGetError: {advice: "Move to the handle-based API of cublas_v2.h."}
+  cublasGetError: {advice: *move_to_the_2}
   cublasGetFixedPointEmulationMantissaBitCountPointer: null
   cublasGetFixedPointEmulationMantissaBitOffset: null
   cublasGetFixedPointEmulationMantissaControl: null
   cublasGetFixedPointEmulationMaxMantissaBitCount: null
-  cublasGetLoggerCallback: {advice: "ROCm's libraries log through environment variables such as ROCBLAS_LAYER."}
+  cublasGetLoggerCallback: {advice: &rocm_s_libraries_4 "ROCm's libraries log through environment variables such as ROCBLAS_LAYER."}
   cublasGetMathMode: {hip: hipblasGetMathMode, since: "6.2"}
   cublasGetMatrix: hipblasGetMatrix
   cublasGetMatrixAsync: hipblasGetMatrixAsync
@@ -459,7 +459,7 @@ functions:
   cublasIdamin_64: {hip: hipblasIdamin_64, since: "6.2"}
   cublasIdamin_v2: hipblasIdamin
   cublasIdamin_v2_64: {hip: hipblasIdamin_64, since: "6.2"}
-  cublasInit: {advice: "Move to the handle-based API of cublas_v2.h."}
+  cublasInit: {advice: *move_to_the_2}
   cublasIsamax: hipblasIsamax
   cublasIsamax_64: {hip: hipblasIsamax_64, since: "6.2"}
   cublasIsamax_v2: hipblasIsamax
@@ -476,7 +476,7 @@ functions:
   cublasIzamin_64: {hip: hipblasIzamin_64, since: "6.2", support: hipblas_types}
   cublasIzamin_v2: {hip: hipblasIzamin, since: "6.0", support: hipblas_types}
   cublasIzamin_v2_64: {hip: hipblasIzamin_64, since: "6.2", support: hipblas_types}
-  cublasLoggerConfigure: {advice: "ROCm's libraries log through environment variables such as ROCBLAS_LAYER."}
+  cublasLoggerConfigure: {advice: *rocm_s_libraries_4}
   cublasMigrateComputeType: null
   cublasNrm2Ex: {hip: hipblasNrm2Ex, since: "6.0", support: hipblas_types}
   cublasNrm2Ex_64: {hip: hipblasNrm2Ex_64, since: "6.2", support: hipblas_types}
@@ -521,8 +521,8 @@ functions:
   cublasSetFixedPointEmulationMantissaBitOffset: null
   cublasSetFixedPointEmulationMantissaControl: null
   cublasSetFixedPointEmulationMaxMantissaBitCount: null
-  cublasSetKernelStream: {advice: "Move to the handle-based API of cublas_v2.h."}
-  cublasSetLoggerCallback: {advice: "ROCm's libraries log through environment variables such as ROCBLAS_LAYER."}
+  cublasSetKernelStream: {advice: *move_to_the_2}
+  cublasSetLoggerCallback: {advice: *rocm_s_libraries_4}
   cublasSetMathMode: {hip: hipblasSetMathMode, since: "6.2"}
   cublasSetMatrix: hipblasSetMatrix
   cublasSetMatrixAsync: hipblasSetMatrixAsync
@@ -574,7 +574,7 @@ functions:
   cublasSgetrfBatched: hipblasSgetrfBatched
   cublasSgetriBatched: {hip: hipblasSgetriBatched, calls: {9: {wrap: {3: "(float*const*)($)", 5: "(int*)($)"}}}}
   cublasSgetrsBatched: {hip: hipblasSgetrsBatched, calls: {11: {wrap: {5: "(float*const*)($)"}}}}
-  cublasShutdown: {advice: "Move to the handle-based API of cublas_v2.h."}
+  cublasShutdown: {advice: *move_to_the_2}
   cublasSmatinvBatched: null
   cublasSnrm2: hipblasSnrm2
   cublasSnrm2_64: {hip: hipblasSnrm2_64, since: "6.2"}
@@ -690,57 +690,57 @@ functions:
   cublasTSTgemvStridedBatched_64: null
   cublasUint8gemmBias: null
   cublasXerbla: null
-  cublasXtCgemm: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtChemm: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtCher2k: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtCherk: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtCherkx: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtCreate: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtCspmm: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtCsymm: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtCsyr2k: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtCsyrk: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtCsyrkx: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtCtrmm: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtCtrsm: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtDestroy: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtDeviceSelect: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtDgemm: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtDspmm: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtDsymm: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtDsyr2k: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtDsyrk: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtDsyrkx: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtDtrmm: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtDtrsm: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtGetBlockDim: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtGetNumBoards: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtGetPinningMemMode: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtMaxBoards: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtSetBlockDim: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtSetCpuRatio: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtSetCpuRoutine: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtSetPinningMemMode: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtSgemm: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtSspmm: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtSsymm: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtSsyr2k: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtSsyrk: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtSsyrkx: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtStrmm: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtStrsm: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtZgemm: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtZhemm: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtZher2k: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtZherk: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtZherkx: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtZspmm: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtZsymm: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtZsyr2k: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtZsyrk: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtZsyrkx: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtZtrmm: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtZtrsm: {advice: "Call hipBLAS on each device, or use SLATE."}
+  cublasXtCgemm: {advice: *call_hipblas_on_1}
+  cublasXtChemm: {advice: *call_hipblas_on_1}
+  cublasXtCher2k: {advice: *call_hipblas_on_1}
+  cublasXtCherk: {advice: *call_hipblas_on_1}
+  cublasXtCherkx: {advice: *call_hipblas_on_1}
+  cublasXtCreate: {advice: *call_hipblas_on_1}
+  cublasXtCspmm: {advice: *call_hipblas_on_1}
+  cublasXtCsymm: {advice: *call_hipblas_on_1}
+  cublasXtCsyr2k: {advice: *call_hipblas_on_1}
+  cublasXtCsyrk: {advice: *call_hipblas_on_1}
+  cublasXtCsyrkx: {advice: *call_hipblas_on_1}
+  cublasXtCtrmm: {advice: *call_hipblas_on_1}
+  cublasXtCtrsm: {advice: *call_hipblas_on_1}
+  cublasXtDestroy: {advice: *call_hipblas_on_1}
+  cublasXtDeviceSelect: {advice: *call_hipblas_on_1}
+  cublasXtDgemm: {advice: *call_hipblas_on_1}
+  cublasXtDspmm: {advice: *call_hipblas_on_1}
+  cublasXtDsymm: {advice: *call_hipblas_on_1}
+  cublasXtDsyr2k: {advice: *call_hipblas_on_1}
+  cublasXtDsyrk: {advice: *call_hipblas_on_1}
+  cublasXtDsyrkx: {advice: *call_hipblas_on_1}
+  cublasXtDtrmm: {advice: *call_hipblas_on_1}
+  cublasXtDtrsm: {advice: *call_hipblas_on_1}
+  cublasXtGetBlockDim: {advice: *call_hipblas_on_1}
+  cublasXtGetNumBoards: {advice: *call_hipblas_on_1}
+  cublasXtGetPinningMemMode: {advice: *call_hipblas_on_1}
+  cublasXtMaxBoards: {advice: *call_hipblas_on_1}
+  cublasXtSetBlockDim: {advice: *call_hipblas_on_1}
+  cublasXtSetCpuRatio: {advice: *call_hipblas_on_1}
+  cublasXtSetCpuRoutine: {advice: *call_hipblas_on_1}
+  cublasXtSetPinningMemMode: {advice: *call_hipblas_on_1}
+  cublasXtSgemm: {advice: *call_hipblas_on_1}
+  cublasXtSspmm: {advice: *call_hipblas_on_1}
+  cublasXtSsymm: {advice: *call_hipblas_on_1}
+  cublasXtSsyr2k: {advice: *call_hipblas_on_1}
+  cublasXtSsyrk: {advice: *call_hipblas_on_1}
+  cublasXtSsyrkx: {advice: *call_hipblas_on_1}
+  cublasXtStrmm: {advice: *call_hipblas_on_1}
+  cublasXtStrsm: {advice: *call_hipblas_on_1}
+  cublasXtZgemm: {advice: *call_hipblas_on_1}
+  cublasXtZhemm: {advice: *call_hipblas_on_1}
+  cublasXtZher2k: {advice: *call_hipblas_on_1}
+  cublasXtZherk: {advice: *call_hipblas_on_1}
+  cublasXtZherkx: {advice: *call_hipblas_on_1}
+  cublasXtZspmm: {advice: *call_hipblas_on_1}
+  cublasXtZsymm: {advice: *call_hipblas_on_1}
+  cublasXtZsyr2k: {advice: *call_hipblas_on_1}
+  cublasXtZsyrk: {advice: *call_hipblas_on_1}
+  cublasXtZsyrkx: {advice: *call_hipblas_on_1}
+  cublasXtZtrmm: {advice: *call_hipblas_on_1}
+  cublasXtZtrsm: {advice: *call_hipblas_on_1}
   cublasZaxpy: {hip: hipblasZaxpy, since: "6.0", support: hipblas_types}
   cublasZaxpy_64: {hip: hipblasZaxpy_64, since: "6.2", support: hipblas_types}
   cublasZaxpy_v2: {hip: hipblasZaxpy, since: "6.0", support: hipblas_types}
@@ -775,8 +775,8 @@ functions:
   cublasZgeam_64: {hip: hipblasZgeam_64, since: "6.3", support: hipblas_types}
   cublasZgelsBatched: {hip: hipblasZgelsBatched, since: "6.0", support: hipblas_types}
   cublasZgemm: {hip: hipblasZgemm, since: "6.0", support: hipblas_types}
-  cublasZgemm3m: {advice: "Use the plain gemm of the same precision."}
-  cublasZgemm3m_64: {advice: "Use the plain gemm of the same precision."}
+  cublasZgemm3m: {advice: *use_the_plain_3}
+  cublasZgemm3m_64: {advice: *use_the_plain_3}
   cublasZgemmBatched: {hip: hipblasZgemmBatched, since: "6.0", support: hipblas_types}
   cublasZgemmBatched_64: {hip: hipblasZgemmBatched_64, since: "6.3", support: hipblas_types}
   cublasZgemmStridedBatched: {hip: hipblasZgemmStridedBatched, since: "6.0", support: hipblas_types}
@@ -940,31 +940,31 @@ types:
   cublasSideMode_t: {hip: hipblasSideMode_t, calls: {cast: {warning: "CUBLAS_SIDE_LEFT is 0 in CUDA and 141 in HIP", after: 0}}}
   cublasStatus: {hip: hipblasStatus_t, calls: {cast: {warning: "CUBLAS_STATUS_ALLOC_FAILED is 3 in CUDA and 2 in HIP", after: 3}}}
   cublasStatus_t: {hip: hipblasStatus_t, calls: {cast: {warning: "CUBLAS_STATUS_ALLOC_FAILED is 3 in CUDA and 2 in HIP", after: 3}}}
-  cublasXtBlasOp_t: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtContext: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtHandle_t: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtOpType_t: {advice: "Call hipBLAS on each device, or use SLATE."}
-  cublasXtPinnedMemMode_t: {advice: "Call hipBLAS on each device, or use SLATE."}
+  cublasXtBlasOp_t: {advice: *call_hipblas_on_1}
+  cublasXtContext: {advice: *call_hipblas_on_1}
+  cublasXtHandle_t: {advice: *call_hipblas_on_1}
+  cublasXtOpType_t: {advice: *call_hipblas_on_1}
+  cublasXtPinnedMemMode_t: {advice: *call_hipblas_on_1}
 constants:
-  CUBLASXT_COMPLEX: {advice: "Call hipBLAS on each device, or use SLATE."}
-  CUBLASXT_DOUBLE: {advice: "Call hipBLAS on each device, or use SLATE."}
-  CUBLASXT_DOUBLECOMPLEX: {advice: "Call hipBLAS on each device, or use SLATE."}
-  CUBLASXT_FLOAT: {advice: "Call hipBLAS on each device, or use SLATE."}
-  CUBLASXT_GEMM: {advice: "Call hipBLAS on each device, or use SLATE."}
-  CUBLASXT_HEMM: {advice: "Call hipBLAS on each device, or use SLATE."}
-  CUBLASXT_HER2K: {advice: "Call hipBLAS on each device, or use SLATE."}
-  CUBLASXT_HERK: {advice: "Call hipBLAS on each device, or use SLATE."}
-  CUBLASXT_HERKX: {advice: "Call hipBLAS on each device, or use SLATE."}
-  CUBLASXT_PINNING_DISABLED: {advice: "Call hipBLAS on each device, or use SLATE."}
-  CUBLASXT_PINNING_ENABLED: {advice: "Call hipBLAS on each device, or use SLATE."}
-  CUBLASXT_ROUTINE_MAX: {advice: "Call hipBLAS on each device, or use SLATE."}
-  CUBLASXT_SPMM: {advice: "Call hipBLAS on each device, or use SLATE."}
-  CUBLASXT_SYMM: {advice: "Call hipBLAS on each device, or use SLATE."}
-  CUBLASXT_SYR2K: {advice: "Call hipBLAS on each device, or use SLATE."}
-  CUBLASXT_SYRK: {advice: "Call hipBLAS on each device, or use SLATE."}
-  CUBLASXT_SYRKX: {advice: "Call hipBLAS on each device, or use SLATE."}
-  CUBLASXT_TRMM: {advice: "Call hipBLAS on each device, or use SLATE."}
-  CUBLASXT_TRSM: {advice: "Call hipBLAS on each device, or use SLATE."}
+  CUBLASXT_COMPLEX: {advice: *call_hipblas_on_1}
+  CUBLASXT_DOUBLE: {advice: *call_hipblas_on_1}
+  CUBLASXT_DOUBLECOMPLEX: {advice: *call_hipblas_on_1}
+  CUBLASXT_FLOAT: {advice: *call_hipblas_on_1}
+  CUBLASXT_GEMM: {advice: *call_hipblas_on_1}
+  CUBLASXT_HEMM: {advice: *call_hipblas_on_1}
+  CUBLASXT_HER2K: {advice: *call_hipblas_on_1}
+  CUBLASXT_HERK: {advice: *call_hipblas_on_1}
+  CUBLASXT_HERKX: {advice: *call_hipblas_on_1}
+  CUBLASXT_PINNING_DISABLED: {advice: *call_hipblas_on_1}
+  CUBLASXT_PINNING_ENABLED: {advice: *call_hipblas_on_1}
+  CUBLASXT_ROUTINE_MAX: {advice: *call_hipblas_on_1}
+  CUBLASXT_SPMM: {advice: *call_hipblas_on_1}
+  CUBLASXT_SYMM: {advice: *call_hipblas_on_1}
+  CUBLASXT_SYR2K: {advice: *call_hipblas_on_1}
+  CUBLASXT_SYRK: {advice: *call_hipblas_on_1}
+  CUBLASXT_SYRKX: {advice: *call_hipblas_on_1}
+  CUBLASXT_TRMM: {advice: *call_hipblas_on_1}
+  CUBLASXT_TRSM: {advice: *call_hipblas_on_1}
   CUBLAS_ATOMICS_ALLOWED: HIPBLAS_ATOMICS_ALLOWED
   CUBLAS_ATOMICS_NOT_ALLOWED: HIPBLAS_ATOMICS_NOT_ALLOWED
   CUBLAS_COMPUTE_16F: {hip: HIPBLAS_COMPUTE_16F, since: "6.2"}
@@ -991,58 +991,58 @@ constants:
   CUBLAS_FILL_MODE_UPPER: HIPBLAS_FILL_MODE_UPPER
   CUBLAS_FP32_EMULATED_BF16X9_MATH: null
   CUBLAS_FP64_EMULATED_FIXEDPOINT_MATH: null
-  CUBLAS_GEMM_ALGO0: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO0_TENSOR_OP: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO1: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO10: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO10_TENSOR_OP: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO11: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO11_TENSOR_OP: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO12: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO12_TENSOR_OP: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO13: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO13_TENSOR_OP: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO14: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO14_TENSOR_OP: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO15: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO15_TENSOR_OP: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO16: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO17: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO18: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO19: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO1_TENSOR_OP: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO2: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO20: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO21: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO22: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO23: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO2_TENSOR_OP: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO3: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO3_TENSOR_OP: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO4: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO4_TENSOR_OP: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO5: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO5_TENSOR_OP: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO6: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO6_TENSOR_OP: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO7: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO7_TENSOR_OP: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO8: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO8_TENSOR_OP: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO9: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_ALGO9_TENSOR_OP: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
-  CUBLAS_GEMM_AUTOTUNE: {advice: "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
+  CUBLAS_GEMM_ALGO0: {advice: &use_cublas_gemm_default_rocblas_5 "Use CUBLAS_GEMM_DEFAULT; rocBLAS chooses the algorithm."}
+  CUBLAS_GEMM_ALGO0_TENSOR_OP: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_ALGO1: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_ALGO10: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_ALGO10_TENSOR_OP: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_ALGO11: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_ALGO11_TENSOR_OP: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_ALGO12: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_ALGO12_TENSOR_OP: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_ALGO13: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_ALGO13_TENSOR_OP: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_ALGO14: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_ALGO14_TENSOR_OP: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_ALGO15: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_ALGO15_TENSOR_OP: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_ALGO16: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_ALGO17: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_ALGO18: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_ALGO19: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_ALGO1_TENSOR_OP: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_ALGO2: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_ALGO20: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_ALGO21: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_ALGO22: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_ALGO23: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_ALGO2_TENSOR_OP: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_ALGO3: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_ALGO3_TENSOR_OP: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_ALGO4: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_ALGO4_TENSOR_OP: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_ALGO5: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_ALGO5_TENSOR_OP: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_ALGO6: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_ALGO6_TENSOR_OP: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_ALGO7: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_ALGO7_TENSOR_OP: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_ALGO8: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_ALGO8_TENSOR_OP: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_ALGO9: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_ALGO9_TENSOR_OP: {advice: *use_cublas_gemm_default_rocblas_5}
+  CUBLAS_GEMM_AUTOTUNE: {advice: *use_cublas_gemm_default_rocblas_5}
   CUBLAS_GEMM_DEFAULT: HIPBLAS_GEMM_DEFAULT
   CUBLAS_GEMM_DEFAULT_TENSOR_OP: HIPBLAS_GEMM_DEFAULT
   CUBLAS_GEMM_DFALT: HIPBLAS_GEMM_DEFAULT
   CUBLAS_GEMM_DFALT_TENSOR_OP: HIPBLAS_GEMM_DEFAULT
-  CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION: {hip: HIPBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION, since: "6.2", differs: "rocBLAS does not support this mode, so setting it can return HIPBLAS_STATUS_NOT_SUPPORTED"}
+  CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION: {hip: HIPBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION, since: "6.2", differs: &rocblas_does_not_6 "rocBLAS does not support this mode, so setting it can return HIPBLAS_STATUS_NOT_SUPPORTED"}
   CUBLAS_OP_C: HIPBLAS_OP_C
   CUBLAS_OP_CONJG: null
   CUBLAS_OP_HERMITAN: HIPBLAS_OP_C
   CUBLAS_OP_N: HIPBLAS_OP_N
   CUBLAS_OP_T: HIPBLAS_OP_T
-  CUBLAS_PEDANTIC_MATH: {hip: HIPBLAS_PEDANTIC_MATH, since: "6.2", differs: "rocBLAS does not support this mode, so setting it can return HIPBLAS_STATUS_NOT_SUPPORTED"}
+  CUBLAS_PEDANTIC_MATH: {hip: HIPBLAS_PEDANTIC_MATH, since: "6.2", differs: *rocblas_does_not_6}
   CUBLAS_POINTER_MODE_DEVICE: HIPBLAS_POINTER_MODE_DEVICE
   CUBLAS_POINTER_MODE_HOST: HIPBLAS_POINTER_MODE_HOST
   CUBLAS_SIDE_LEFT: HIPBLAS_SIDE_LEFT
@@ -1057,13 +1057,13 @@ constants:
   CUBLAS_STATUS_NOT_INITIALIZED: HIPBLAS_STATUS_NOT_INITIALIZED
   CUBLAS_STATUS_NOT_SUPPORTED: HIPBLAS_STATUS_NOT_SUPPORTED
   CUBLAS_STATUS_SUCCESS: HIPBLAS_STATUS_SUCCESS
-  CUBLAS_TENSOR_OP_MATH: {hip: HIPBLAS_TENSOR_OP_MATH, since: "6.2", differs: "rocBLAS does not support this mode, so setting it can return HIPBLAS_STATUS_NOT_SUPPORTED"}
-  CUBLAS_TF32_TENSOR_OP_MATH: {hip: HIPBLAS_TF32_TENSOR_OP_MATH, since: "6.2", differs: "rocBLAS does not support this mode, so setting it can return HIPBLAS_STATUS_NOT_SUPPORTED"}
-  CUBLAS_VERSION: {hip: HIPIFY_CUBLAS_VERSION, support: library_versions, differs: "this stands for the NVIDIA release whose API the AMD library is nearest to"}
+  CUBLAS_TENSOR_OP_MATH: {hip: HIPBLAS_TENSOR_OP_MATH, since: "6.2", differs: *rocblas_does_not_6}
+  CUBLAS_TF32_TENSOR_OP_MATH: {hip: HIPBLAS_TF32_TENSOR_OP_MATH, since: "6.2", differs: *rocblas_does_not_6}
+  CUBLAS_VERSION: {hip: HIPIFY_CUBLAS_VERSION, support: library_versions, differs: &this_stands_for_7 "this stands for the NVIDIA release whose API the AMD library is nearest to"}
   CUBLAS_VER_BUILD: null
-  CUBLAS_VER_MAJOR: {hip: HIPIFY_CUBLAS_VER_MAJOR, support: library_versions, differs: "this stands for the NVIDIA release whose API the AMD library is nearest to"}
-  CUBLAS_VER_MINOR: {hip: HIPIFY_CUBLAS_VER_MINOR, support: library_versions, differs: "this stands for the NVIDIA release whose API the AMD library is nearest to"}
-  CUBLAS_VER_PATCH: {hip: HIPIFY_CUBLAS_VER_PATCH, support: library_versions, differs: "this stands for the NVIDIA release whose API the AMD library is nearest to"}
+  CUBLAS_VER_MAJOR: {hip: HIPIFY_CUBLAS_VER_MAJOR, support: library_versions, differs: *this_stands_for_7}
+  CUBLAS_VER_MINOR: {hip: HIPIFY_CUBLAS_VER_MINOR, support: library_versions, differs: *this_stands_for_7}
+  CUBLAS_VER_PATCH: {hip: HIPIFY_CUBLAS_VER_PATCH, support: library_versions, differs: *this_stands_for_7}
   cublasCrotg_64: {hip: hipblasCrotg_64, since: "6.2", support: hipblas_types}
   cublasDrotg_64: {hip: hipblasDrotg_64, since: "6.2"}
   cublasDrotmg_64: {hip: hipblasDrotmg_64, since: "6.2"}

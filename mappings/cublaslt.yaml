@@ -8,8 +8,8 @@ prefixes: [cublasLt, CUBLASLT_]
 headers:
   cublasLt.h: {hip: hipblaslt/hipblaslt.h, since: "6.0"}
 functions:
-  cublasLtCreate: {hip: hipblasLtCreate, since: "10.0"}
-  cublasLtDestroy: {hip: hipblasLtDestroy, since: "10.0"}
+  cublasLtCreate: {hip: hipblasLtCreate, since: "6.0"}
+  cublasLtDestroy: {hip: hipblasLtDestroy, since: "6.0"}
   cublasLtDisableCpuInstructionsSetMask: null
   cublasLtEmulationDescCreate: null
   cublasLtEmulationDescDestroy: null
@@ -25,43 +25,43 @@ functions:
   cublasLtGroupedMatrixLayoutInit: null
   cublasLtHeuristicsCacheGetCapacity: null
   cublasLtHeuristicsCacheSetCapacity: null
-  cublasLtLoggerForceDisable: {advice: "ROCm's libraries log through environment variables such as ROCBLAS_LAYER."}
-  cublasLtLoggerOpenFile: {advice: "ROCm's libraries log through environment variables such as ROCBLAS_LAYER."}
-  cublasLtLoggerSetCallback: {advice: "ROCm's libraries log through environment variables such as ROCBLAS_LAYER."}
-  cublasLtLoggerSetFile: {advice: "ROCm's libraries log through environment variables such as ROCBLAS_LAYER."}
-  cublasLtLoggerSetLevel: {advice: "ROCm's libraries log through environment variables such as ROCBLAS_LAYER."}
-  cublasLtLoggerSetMask: {advice: "ROCm's libraries log through environment variables such as ROCBLAS_LAYER."}
-  cublasLtMatmul: {hip: hipblasLtMatmul, since: "10.0"}
-  cublasLtMatmulAlgoCapGetAttribute: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  cublasLtMatmulAlgoCheck: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  cublasLtMatmulAlgoCheckForStream: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  cublasLtMatmulAlgoConfigGetAttribute: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  cublasLtMatmulAlgoConfigSetAttribute: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  cublasLtMatmulAlgoGetHeuristic: {hip: hipblasLtMatmulAlgoGetHeuristic, since: "10.0"}
-  cublasLtMatmulAlgoGetHeuristicForStream: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  cublasLtMatmulAlgoGetIds: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  cublasLtMatmulAlgoInit: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  cublasLtMatmulDescCreate: {hip: hipblasLtMatmulDescCreate, since: "10.0"}
-  cublasLtMatmulDescDestroy: {hip: hipblasLtMatmulDescDestroy, since: "10.0"}
-  cublasLtMatmulDescGetAttribute: {hip: hipblasLtMatmulDescGetAttribute, since: "10.0"}
+  cublasLtLoggerForceDisable: {advice: &rocm_s_libraries_1 "ROCm's libraries log through environment variables such as ROCBLAS_LAYER."}
+  cublasLtLoggerOpenFile: {advice: *rocm_s_libraries_1}
+  cublasLtLoggerSetCallback: {advice: *rocm_s_libraries_1}
+  cublasLtLoggerSetFile: {advice: *rocm_s_libraries_1}
+  cublasLtLoggerSetLevel: {advice: *rocm_s_libraries_1}
+  cublasLtLoggerSetMask: {advice: *rocm_s_libraries_1}
+  cublasLtMatmul: {hip: hipblasLtMatmul, since: "6.0"}
+  cublasLtMatmulAlgoCapGetAttribute: {advice: &let_hipblasltmatmulalgogetheuristic_choose_2 "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
+  cublasLtMatmulAlgoCheck: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  cublasLtMatmulAlgoCheckForStream: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  cublasLtMatmulAlgoConfigGetAttribute: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  cublasLtMatmulAlgoConfigSetAttribute: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  cublasLtMatmulAlgoGetHeuristic: {hip: hipblasLtMatmulAlgoGetHeuristic, since: "6.0"}
+  cublasLtMatmulAlgoGetHeuristicForStream: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  cublasLtMatmulAlgoGetIds: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  cublasLtMatmulAlgoInit: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  cublasLtMatmulDescCreate: {hip: hipblasLtMatmulDescCreate, since: "6.0"}
+  cublasLtMatmulDescDestroy: {hip: hipblasLtMatmulDescDestroy, since: "6.0"}
+  cublasLtMatmulDescGetAttribute: {hip: hipblasLtMatmulDescGetAttribute, since: "6.0"}
   cublasLtMatmulDescInit: null
-  cublasLtMatmulDescSetAttribute: {hip: hipblasLtMatmulDescSetAttribute, since: "10.0"}
-  cublasLtMatmulPreferenceCreate: {hip: hipblasLtMatmulPreferenceCreate, since: "10.0"}
-  cublasLtMatmulPreferenceDestroy: {hip: hipblasLtMatmulPreferenceDestroy, since: "10.0"}
-  cublasLtMatmulPreferenceGetAttribute: {hip: hipblasLtMatmulPreferenceGetAttribute, since: "10.0"}
+  cublasLtMatmulDescSetAttribute: {hip: hipblasLtMatmulDescSetAttribute, since: "6.0"}
+  cublasLtMatmulPreferenceCreate: {hip: hipblasLtMatmulPreferenceCreate, since: "6.0"}
+  cublasLtMatmulPreferenceDestroy: {hip: hipblasLtMatmulPreferenceDestroy, since: "6.0"}
+  cublasLtMatmulPreferenceGetAttribute: {hip: hipblasLtMatmulPreferenceGetAttribute, since: "6.0"}
   cublasLtMatmulPreferenceInit: null
-  cublasLtMatmulPreferenceSetAttribute: {hip: hipblasLtMatmulPreferenceSetAttribute, since: "10.0"}
-  cublasLtMatrixLayoutCreate: {hip: hipblasLtMatrixLayoutCreate, since: "10.0"}
-  cublasLtMatrixLayoutDestroy: {hip: hipblasLtMatrixLayoutDestroy, since: "10.0"}
-  cublasLtMatrixLayoutGetAttribute: {hip: hipblasLtMatrixLayoutGetAttribute, since: "10.0"}
+  cublasLtMatmulPreferenceSetAttribute: {hip: hipblasLtMatmulPreferenceSetAttribute, since: "6.0"}
+  cublasLtMatrixLayoutCreate: {hip: hipblasLtMatrixLayoutCreate, since: "6.0"}
+  cublasLtMatrixLayoutDestroy: {hip: hipblasLtMatrixLayoutDestroy, since: "6.0"}
+  cublasLtMatrixLayoutGetAttribute: {hip: hipblasLtMatrixLayoutGetAttribute, since: "6.0"}
   cublasLtMatrixLayoutInit: null
-  cublasLtMatrixLayoutSetAttribute: {hip: hipblasLtMatrixLayoutSetAttribute, since: "10.0"}
-  cublasLtMatrixTransform: {hip: hipblasLtMatrixTransform, since: "10.0"}
-  cublasLtMatrixTransformDescCreate: {hip: hipblasLtMatrixTransformDescCreate, since: "10.0"}
-  cublasLtMatrixTransformDescDestroy: {hip: hipblasLtMatrixTransformDescDestroy, since: "10.0"}
-  cublasLtMatrixTransformDescGetAttribute: {hip: hipblasLtMatrixTransformDescGetAttribute, since: "10.0"}
+  cublasLtMatrixLayoutSetAttribute: {hip: hipblasLtMatrixLayoutSetAttribute, since: "6.0"}
+  cublasLtMatrixTransform: {hip: hipblasLtMatrixTransform, since: "6.0"}
+  cublasLtMatrixTransformDescCreate: {hip: hipblasLtMatrixTransformDescCreate, since: "6.0"}
+  cublasLtMatrixTransformDescDestroy: {hip: hipblasLtMatrixTransformDescDestroy, since: "6.0"}
+  cublasLtMatrixTransformDescGetAttribute: {hip: hipblasLtMatrixTransformDescGetAttribute, since: "6.0"}
   cublasLtMatrixTransformDescInit: null
-  cublasLtMatrixTransformDescSetAttribute: {hip: hipblasLtMatrixTransformDescSetAttribute, since: "10.0"}
+  cublasLtMatrixTransformDescSetAttribute: {hip: hipblasLtMatrixTransformDescSetAttribute, since: "6.0"}
 types:
   cublasLt3mMode_t: null
   cublasLtBatchMode_t: {hip: hipblasLtBatchMode_t, since: "10.0", unproven: true}
@@ -70,73 +70,73 @@ types:
   cublasLtEmulationDescAttributes_t: null
   cublasLtEmulationDescOpaque_t: null
   cublasLtEmulationDesc_t: null
-  cublasLtEpilogue_t: {hip: hipblasLtEpilogue_t, since: "10.0"}
-  cublasLtHandle_t: {hip: hipblasLtHandle_t, since: "10.0"}
+  cublasLtEpilogue_t: {hip: hipblasLtEpilogue_t, since: "6.0"}
+  cublasLtHandle_t: {hip: hipblasLtHandle_t, since: "6.0"}
   cublasLtIntegerWidth_t: null
-  cublasLtLoggerCallback_t: {advice: "ROCm's libraries log through environment variables such as ROCBLAS_LAYER."}
-  cublasLtMatmulAlgoCapAttributes_t: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  cublasLtMatmulAlgoConfigAttributes_t: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  cublasLtMatmulAlgo_t: {hip: hipblasLtMatmulAlgo_t, since: "10.0"}
+  cublasLtLoggerCallback_t: {advice: *rocm_s_libraries_1}
+  cublasLtMatmulAlgoCapAttributes_t: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  cublasLtMatmulAlgoConfigAttributes_t: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  cublasLtMatmulAlgo_t: {hip: hipblasLtMatmulAlgo_t, since: "6.0"}
   cublasLtMatmulBatchInvarianceFlags_t: null
-  cublasLtMatmulDescAttributes_t: {hip: hipblasLtMatmulDescAttributes_t, since: "10.0", calls: {cast: {warning: "CUBLASLT_MATMUL_DESC_POINTER_MODE is 2 in CUDA and 13 in HIP", after: 2}}}
-  cublasLtMatmulDescOpaque_t: {hip: hipblasLtMatmulDescOpaque_t, since: "10.0"}
-  cublasLtMatmulDesc_t: {hip: hipblasLtMatmulDesc_t, since: "10.0"}
-  cublasLtMatmulHeuristicResult_t: {hip: hipblasLtMatmulHeuristicResult_t, since: "10.0"}
+  cublasLtMatmulDescAttributes_t: {hip: hipblasLtMatmulDescAttributes_t, since: "6.0", calls: {cast: {warning: "CUBLASLT_MATMUL_DESC_POINTER_MODE is 2 in CUDA and 13 in HIP", after: 2}}}
+  cublasLtMatmulDescOpaque_t: {hip: hipblasLtMatmulDescOpaque_t, since: "6.0"}
+  cublasLtMatmulDesc_t: {hip: hipblasLtMatmulDesc_t, since: "6.0"}
+  cublasLtMatmulHeuristicResult_t: {hip: hipblasLtMatmulHeuristicResult_t, since: "6.0"}
   cublasLtMatmulInnerShape_t: null
-  cublasLtMatmulMatrixScale_t: {hip: hipblasLtMatmulMatrixScale_t, since: "10.0"}
-  cublasLtMatmulPreferenceAttributes_t: {hip: hipblasLtMatmulPreferenceAttributes_t, since: "10.0"}
-  cublasLtMatmulPreferenceOpaque_t: {hip: hipblasLtMatmulPreferenceOpaque_t, since: "10.0"}
-  cublasLtMatmulPreference_t: {hip: hipblasLtMatmulPreference_t, since: "10.0"}
+  cublasLtMatmulMatrixScale_t: {hip: hipblasLtMatmulMatrixScale_t, since: "7.0"}
+  cublasLtMatmulPreferenceAttributes_t: {hip: hipblasLtMatmulPreferenceAttributes_t, since: "6.0"}
+  cublasLtMatmulPreferenceOpaque_t: {hip: hipblasLtMatmulPreferenceOpaque_t, since: "6.0"}
+  cublasLtMatmulPreference_t: {hip: hipblasLtMatmulPreference_t, since: "6.0"}
   cublasLtMatmulSearch_t: null
   cublasLtMatmulStages_t: null
   cublasLtMatmulTile_t: null
-  cublasLtMatrixLayoutAttribute_t: {hip: hipblasLtMatrixLayoutAttribute_t, since: "10.0", calls: {cast: {warning: "CUBLASLT_MATRIX_LAYOUT_TYPE is 0 in CUDA and 2 in HIP", after: 0}}}
-  cublasLtMatrixLayoutOpaque_t: {hip: hipblasLtMatrixLayoutOpaque_t, since: "10.0"}
-  cublasLtMatrixLayout_t: {hip: hipblasLtMatrixLayout_t, since: "10.0"}
-  cublasLtMatrixTransformDescAttributes_t: {hip: hipblasLtMatrixTransformDescAttributes_t, since: "10.0"}
-  cublasLtMatrixTransformDescOpaque_t: {hip: hipblasLtMatrixTransformDescOpaque_t, since: "10.0"}
-  cublasLtMatrixTransformDesc_t: {hip: hipblasLtMatrixTransformDesc_t, since: "10.0"}
+  cublasLtMatrixLayoutAttribute_t: {hip: hipblasLtMatrixLayoutAttribute_t, since: "6.0", calls: {cast: {warning: "CUBLASLT_MATRIX_LAYOUT_TYPE is 0 in CUDA and 2 in HIP", after: 0}}}
+  cublasLtMatrixLayoutOpaque_t: {hip: hipblasLtMatrixLayoutOpaque_t, since: "6.0"}
+  cublasLtMatrixLayout_t: {hip: hipblasLtMatrixLayout_t, since: "6.0"}
+  cublasLtMatrixTransformDescAttributes_t: {hip: hipblasLtMatrixTransformDescAttributes_t, since: "6.0"}
+  cublasLtMatrixTransformDescOpaque_t: {hip: hipblasLtMatrixTransformDescOpaque_t, since: "6.0"}
+  cublasLtMatrixTransformDesc_t: {hip: hipblasLtMatrixTransformDesc_t, since: "6.0"}
   cublasLtNumericalImplFlags_t: null
-  cublasLtOrder_t: {hip: hipblasLtOrder_t, since: "10.0"}
+  cublasLtOrder_t: {hip: hipblasLtOrder_t, since: "6.0"}
   cublasLtPointerModeMask_t: null
-  cublasLtPointerMode_t: {hip: hipblasLtPointerMode_t, since: "10.0"}
+  cublasLtPointerMode_t: {hip: hipblasLtPointerMode_t, since: "6.0"}
   cublasLtReductionScheme_t: null
 constants:
   CUBLASLT_3M_MODE_ALLOWED: null
   CUBLASLT_3M_MODE_DISALLOWED: null
-  CUBLASLT_ALGO_CAP_ATOMIC_SYNC: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_ALGO_CAP_CTA_SWIZZLING_SUPPORT: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_ALGO_CAP_CUSTOM_MEMORY_ORDER: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_ALGO_CAP_CUSTOM_OPTION_MAX: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_ALGO_CAP_EPILOGUE_MASK: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_ALGO_CAP_FLOATING_POINT_EMULATION_SUPPORT: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_ALGO_CAP_GAUSSIAN_IMPL: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_ALGO_CAP_LD_NEGATIVE: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_ALGO_CAP_MATHMODE_IMPL: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_A_BYTES: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_B_BYTES: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_C_BYTES: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_D_BYTES: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_ALGO_CAP_NUMERICAL_IMPL_FLAGS: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_ALGO_CAP_OUT_OF_PLACE_RESULT_SUPPORT: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_ALGO_CAP_POINTER_ARRAY_BATCH_SUPPORT: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_ALGO_CAP_POINTER_ARRAY_GROUPED_SUPPORT: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_ALGO_CAP_POINTER_MODE_MASK: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_ALGO_CAP_REDUCTION_SCHEME_MASK: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_ALGO_CAP_SPLITK_SUPPORT: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_ALGO_CAP_STAGES_IDS: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_ALGO_CAP_STRIDED_BATCH_SUPPORT: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_ALGO_CAP_TILE_IDS: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_ALGO_CAP_UPLO_SUPPORT: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_ALGO_CONFIG_CLUSTER_SHAPE_ID: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_ALGO_CONFIG_CTA_SWIZZLING: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_ALGO_CONFIG_CUSTOM_OPTION: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_ALGO_CONFIG_ID: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_ALGO_CONFIG_INNER_SHAPE_ID: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_ALGO_CONFIG_REDUCTION_SCHEME: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_ALGO_CONFIG_SPLITK_NUM: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_ALGO_CONFIG_STAGES_ID: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_ALGO_CONFIG_TILE_ID: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
+  CUBLASLT_ALGO_CAP_ATOMIC_SYNC: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_ALGO_CAP_CTA_SWIZZLING_SUPPORT: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_ALGO_CAP_CUSTOM_MEMORY_ORDER: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_ALGO_CAP_CUSTOM_OPTION_MAX: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_ALGO_CAP_EPILOGUE_MASK: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_ALGO_CAP_FLOATING_POINT_EMULATION_SUPPORT: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_ALGO_CAP_GAUSSIAN_IMPL: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_ALGO_CAP_LD_NEGATIVE: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_ALGO_CAP_MATHMODE_IMPL: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_A_BYTES: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_B_BYTES: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_C_BYTES: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_D_BYTES: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_ALGO_CAP_NUMERICAL_IMPL_FLAGS: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_ALGO_CAP_OUT_OF_PLACE_RESULT_SUPPORT: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_ALGO_CAP_POINTER_ARRAY_BATCH_SUPPORT: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_ALGO_CAP_POINTER_ARRAY_GROUPED_SUPPORT: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_ALGO_CAP_POINTER_MODE_MASK: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_ALGO_CAP_REDUCTION_SCHEME_MASK: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_ALGO_CAP_SPLITK_SUPPORT: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_ALGO_CAP_STAGES_IDS: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_ALGO_CAP_STRIDED_BATCH_SUPPORT: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_ALGO_CAP_TILE_IDS: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_ALGO_CAP_UPLO_SUPPORT: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_ALGO_CONFIG_CLUSTER_SHAPE_ID: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_ALGO_CONFIG_CTA_SWIZZLING: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_ALGO_CONFIG_CUSTOM_OPTION: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_ALGO_CONFIG_ID: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_ALGO_CONFIG_INNER_SHAPE_ID: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_ALGO_CONFIG_REDUCTION_SCHEME: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_ALGO_CONFIG_SPLITK_NUM: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_ALGO_CONFIG_STAGES_ID: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_ALGO_CONFIG_TILE_ID: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
   CUBLASLT_BATCH_INVARIANCE_ALIGN_16B: null
   CUBLASLT_BATCH_INVARIANCE_ALIGN_2B: null
   CUBLASLT_BATCH_INVARIANCE_ALIGN_4B: null
@@ -147,80 +147,80 @@ constants:
   CUBLASLT_BATCH_MODE_GROUPED: null
   CUBLASLT_BATCH_MODE_POINTER_ARRAY: {hip: HIPBLASLT_BATCH_MODE_POINTER_ARRAY, since: "10.0", unproven: true}
   CUBLASLT_BATCH_MODE_STRIDED: {hip: HIPBLASLT_BATCH_MODE_STRIDED, since: "10.0", unproven: true}
-  CUBLASLT_CLUSTER_SHAPE_10x1x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_11x1x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_12x1x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_13x1x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_14x1x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_15x1x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_16x1x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_1x10x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_1x11x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_1x12x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_1x13x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_1x14x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_1x15x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_1x16x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_1x1x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_1x2x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_1x3x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_1x4x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_1x5x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_1x6x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_1x7x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_1x8x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_1x9x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_2x1x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_2x2x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_2x3x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_2x4x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_2x5x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_2x6x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_2x7x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_2x8x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_3x1x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_3x2x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_3x3x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_3x4x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_3x5x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_4x1x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_4x2x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_4x3x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_4x4x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_5x1x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_5x2x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_5x3x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_6x1x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_6x2x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_7x1x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_7x2x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_8x1x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_8x2x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_9x1x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_AUTO: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_CLUSTER_SHAPE_END: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
+  CUBLASLT_CLUSTER_SHAPE_10x1x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_11x1x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_12x1x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_13x1x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_14x1x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_15x1x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_16x1x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_1x10x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_1x11x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_1x12x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_1x13x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_1x14x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_1x15x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_1x16x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_1x1x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_1x2x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_1x3x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_1x4x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_1x5x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_1x6x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_1x7x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_1x8x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_1x9x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_2x1x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_2x2x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_2x3x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_2x4x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_2x5x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_2x6x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_2x7x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_2x8x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_3x1x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_3x2x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_3x3x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_3x4x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_3x5x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_4x1x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_4x2x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_4x3x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_4x4x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_5x1x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_5x2x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_5x3x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_6x1x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_6x2x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_7x1x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_7x2x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_8x1x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_8x2x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_9x1x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_AUTO: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_CLUSTER_SHAPE_END: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
   CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_BIT_COUNT_POINTER: null
   CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_BIT_OFFSET: null
   CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_CONTROL: null
   CUBLASLT_EMULATION_DESC_FIXEDPOINT_MAX_MANTISSA_BIT_COUNT: null
   CUBLASLT_EMULATION_DESC_SPECIAL_VALUES_SUPPORT: null
   CUBLASLT_EMULATION_DESC_STRATEGY: null
-  CUBLASLT_EPILOGUE_BGRADA: {hip: HIPBLASLT_EPILOGUE_BGRADA, since: "10.0"}
-  CUBLASLT_EPILOGUE_BGRADB: {hip: HIPBLASLT_EPILOGUE_BGRADB, since: "10.0"}
-  CUBLASLT_EPILOGUE_BIAS: {hip: HIPBLASLT_EPILOGUE_BIAS, since: "10.0"}
-  CUBLASLT_EPILOGUE_DEFAULT: {hip: HIPBLASLT_EPILOGUE_DEFAULT, since: "10.0"}
-  CUBLASLT_EPILOGUE_DGELU: {hip: HIPBLASLT_EPILOGUE_DGELU, since: "10.0"}
-  CUBLASLT_EPILOGUE_DGELU_BGRAD: {hip: HIPBLASLT_EPILOGUE_DGELU_BGRAD, since: "10.0"}
+  CUBLASLT_EPILOGUE_BGRADA: {hip: HIPBLASLT_EPILOGUE_BGRADA, since: "6.0"}
+  CUBLASLT_EPILOGUE_BGRADB: {hip: HIPBLASLT_EPILOGUE_BGRADB, since: "6.0"}
+  CUBLASLT_EPILOGUE_BIAS: {hip: HIPBLASLT_EPILOGUE_BIAS, since: "6.0"}
+  CUBLASLT_EPILOGUE_DEFAULT: {hip: HIPBLASLT_EPILOGUE_DEFAULT, since: "6.0"}
+  CUBLASLT_EPILOGUE_DGELU: {hip: HIPBLASLT_EPILOGUE_DGELU, since: "6.0"}
+  CUBLASLT_EPILOGUE_DGELU_BGRAD: {hip: HIPBLASLT_EPILOGUE_DGELU_BGRAD, since: "6.0"}
   CUBLASLT_EPILOGUE_DRELU: {hip: HIPBLASLT_EPILOGUE_DRELU, since: "10.0", unproven: true}
   CUBLASLT_EPILOGUE_DRELU_BGRAD: {hip: HIPBLASLT_EPILOGUE_DRELU_BGRAD, since: "10.0", unproven: true}
-  CUBLASLT_EPILOGUE_GELU: {hip: HIPBLASLT_EPILOGUE_GELU, since: "10.0"}
-  CUBLASLT_EPILOGUE_GELU_AUX: {hip: HIPBLASLT_EPILOGUE_GELU_AUX, since: "10.0"}
-  CUBLASLT_EPILOGUE_GELU_AUX_BIAS: {hip: HIPBLASLT_EPILOGUE_GELU_AUX_BIAS, since: "10.0"}
-  CUBLASLT_EPILOGUE_GELU_BIAS: {hip: HIPBLASLT_EPILOGUE_GELU_BIAS, since: "10.0"}
-  CUBLASLT_EPILOGUE_RELU: {hip: HIPBLASLT_EPILOGUE_RELU, since: "10.0"}
-  CUBLASLT_EPILOGUE_RELU_AUX: {hip: HIPBLASLT_EPILOGUE_RELU_AUX, since: "10.0"}
-  CUBLASLT_EPILOGUE_RELU_AUX_BIAS: {hip: HIPBLASLT_EPILOGUE_RELU_AUX_BIAS, since: "10.0"}
-  CUBLASLT_EPILOGUE_RELU_BIAS: {hip: HIPBLASLT_EPILOGUE_RELU_BIAS, since: "10.0"}
+  CUBLASLT_EPILOGUE_GELU: {hip: HIPBLASLT_EPILOGUE_GELU, since: "6.0"}
+  CUBLASLT_EPILOGUE_GELU_AUX: {hip: HIPBLASLT_EPILOGUE_GELU_AUX, since: "6.0"}
+  CUBLASLT_EPILOGUE_GELU_AUX_BIAS: {hip: HIPBLASLT_EPILOGUE_GELU_AUX_BIAS, since: "6.0"}
+  CUBLASLT_EPILOGUE_GELU_BIAS: {hip: HIPBLASLT_EPILOGUE_GELU_BIAS, since: "6.0"}
+  CUBLASLT_EPILOGUE_RELU: {hip: HIPBLASLT_EPILOGUE_RELU, since: "6.0"}
+  CUBLASLT_EPILOGUE_RELU_AUX: {hip: HIPBLASLT_EPILOGUE_RELU_AUX, since: "6.0"}
+  CUBLASLT_EPILOGUE_RELU_AUX_BIAS: {hip: HIPBLASLT_EPILOGUE_RELU_AUX_BIAS, since: "6.0"}
+  CUBLASLT_EPILOGUE_RELU_BIAS: {hip: HIPBLASLT_EPILOGUE_RELU_BIAS, since: "6.0"}
   CUBLASLT_GROUPED_MATRIX_LAYOUT_COLS_ARRAY: null
   CUBLASLT_GROUPED_MATRIX_LAYOUT_LD_ARRAY: null
   CUBLASLT_GROUPED_MATRIX_LAYOUT_LD_ARRAY_INTEGER_WIDTH: null
@@ -230,62 +230,62 @@ constants:
   CUBLASLT_INTEGER_WIDTH_64: null
   CUBLASLT_MATMUL_DESC_ALPHA_BATCH_STRIDE: null
   CUBLASLT_MATMUL_DESC_ALPHA_VECTOR_BATCH_STRIDE: null
-  CUBLASLT_MATMUL_DESC_AMAX_D_POINTER: {hip: HIPBLASLT_MATMUL_DESC_AMAX_D_POINTER, since: "10.0"}
+  CUBLASLT_MATMUL_DESC_AMAX_D_POINTER: {hip: HIPBLASLT_MATMUL_DESC_AMAX_D_POINTER, since: "6.0"}
   CUBLASLT_MATMUL_DESC_ATOMIC_SYNC_IN_COUNTERS_POINTER: null
   CUBLASLT_MATMUL_DESC_ATOMIC_SYNC_NUM_CHUNKS_D_COLS: null
   CUBLASLT_MATMUL_DESC_ATOMIC_SYNC_NUM_CHUNKS_D_ROWS: null
   CUBLASLT_MATMUL_DESC_ATOMIC_SYNC_OUT_COUNTERS_POINTER: null
-  CUBLASLT_MATMUL_DESC_A_SCALE_MODE: {hip: HIPBLASLT_MATMUL_DESC_A_SCALE_MODE, since: "10.0"}
-  CUBLASLT_MATMUL_DESC_A_SCALE_POINTER: {hip: HIPBLASLT_MATMUL_DESC_A_SCALE_POINTER, since: "10.0"}
+  CUBLASLT_MATMUL_DESC_A_SCALE_MODE: {hip: HIPBLASLT_MATMUL_DESC_A_SCALE_MODE, since: "7.0"}
+  CUBLASLT_MATMUL_DESC_A_SCALE_POINTER: {hip: HIPBLASLT_MATMUL_DESC_A_SCALE_POINTER, since: "6.0"}
   CUBLASLT_MATMUL_DESC_BATCH_INVARIANCE_FLAGS: null
   CUBLASLT_MATMUL_DESC_BETA_BATCH_STRIDE: null
   CUBLASLT_MATMUL_DESC_BIAS_BATCH_STRIDE: {hip: HIPBLASLT_MATMUL_DESC_BIAS_BATCH_STRIDE, since: "10.0", unproven: true}
-  CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE: {hip: HIPBLASLT_MATMUL_DESC_BIAS_DATA_TYPE, since: "10.0"}
-  CUBLASLT_MATMUL_DESC_BIAS_POINTER: {hip: HIPBLASLT_MATMUL_DESC_BIAS_POINTER, since: "10.0"}
-  CUBLASLT_MATMUL_DESC_B_SCALE_MODE: {hip: HIPBLASLT_MATMUL_DESC_B_SCALE_MODE, since: "10.0"}
-  CUBLASLT_MATMUL_DESC_B_SCALE_POINTER: {hip: HIPBLASLT_MATMUL_DESC_B_SCALE_POINTER, since: "10.0"}
+  CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE: {hip: HIPBLASLT_MATMUL_DESC_BIAS_DATA_TYPE, since: "6.0"}
+  CUBLASLT_MATMUL_DESC_BIAS_POINTER: {hip: HIPBLASLT_MATMUL_DESC_BIAS_POINTER, since: "6.0"}
+  CUBLASLT_MATMUL_DESC_B_SCALE_MODE: {hip: HIPBLASLT_MATMUL_DESC_B_SCALE_MODE, since: "7.0"}
+  CUBLASLT_MATMUL_DESC_B_SCALE_POINTER: {hip: HIPBLASLT_MATMUL_DESC_B_SCALE_POINTER, since: "6.0"}
   CUBLASLT_MATMUL_DESC_COMPUTE_TYPE: null
   CUBLASLT_MATMUL_DESC_C_SCALE_MODE: null
-  CUBLASLT_MATMUL_DESC_C_SCALE_POINTER: {hip: HIPBLASLT_MATMUL_DESC_C_SCALE_POINTER, since: "10.0"}
+  CUBLASLT_MATMUL_DESC_C_SCALE_POINTER: {hip: HIPBLASLT_MATMUL_DESC_C_SCALE_POINTER, since: "6.0"}
   CUBLASLT_MATMUL_DESC_D_OUT_SCALE_MODE: null
   CUBLASLT_MATMUL_DESC_D_OUT_SCALE_POINTER: null
   CUBLASLT_MATMUL_DESC_D_SCALE_MODE: null
-  CUBLASLT_MATMUL_DESC_D_SCALE_POINTER: {hip: HIPBLASLT_MATMUL_DESC_D_SCALE_POINTER, since: "10.0"}
+  CUBLASLT_MATMUL_DESC_D_SCALE_POINTER: {hip: HIPBLASLT_MATMUL_DESC_D_SCALE_POINTER, since: "6.0"}
   CUBLASLT_MATMUL_DESC_EMULATION_DESCRIPTOR: null
-  CUBLASLT_MATMUL_DESC_EPILOGUE: {hip: HIPBLASLT_MATMUL_DESC_EPILOGUE, since: "10.0"}
+  CUBLASLT_MATMUL_DESC_EPILOGUE: {hip: HIPBLASLT_MATMUL_DESC_EPILOGUE, since: "6.0"}
   CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_AMAX_POINTER: null
-  CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_BATCH_STRIDE: {hip: HIPBLASLT_MATMUL_DESC_EPILOGUE_AUX_BATCH_STRIDE, since: "10.0"}
-  CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_DATA_TYPE: {hip: HIPBLASLT_MATMUL_DESC_EPILOGUE_AUX_DATA_TYPE, since: "10.0"}
-  CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD: {hip: HIPBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD, since: "10.0"}
-  CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER: {hip: HIPBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER, since: "10.0"}
+  CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_BATCH_STRIDE: {hip: HIPBLASLT_MATMUL_DESC_EPILOGUE_AUX_BATCH_STRIDE, since: "6.0"}
+  CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_DATA_TYPE: {hip: HIPBLASLT_MATMUL_DESC_EPILOGUE_AUX_DATA_TYPE, since: "6.0"}
+  CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD: {hip: HIPBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD, since: "6.0"}
+  CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER: {hip: HIPBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER, since: "6.0"}
   CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_SCALE_MODE: null
-  CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_SCALE_POINTER: {hip: HIPBLASLT_MATMUL_DESC_EPILOGUE_AUX_SCALE_POINTER, since: "10.0"}
+  CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_SCALE_POINTER: {hip: HIPBLASLT_MATMUL_DESC_EPILOGUE_AUX_SCALE_POINTER, since: "6.0"}
   CUBLASLT_MATMUL_DESC_FAST_ACCUM: null
   CUBLASLT_MATMUL_DESC_FILL_MODE: null
-  CUBLASLT_MATMUL_DESC_POINTER_MODE: {hip: HIPBLASLT_MATMUL_DESC_POINTER_MODE, since: "10.0"}
+  CUBLASLT_MATMUL_DESC_POINTER_MODE: {hip: HIPBLASLT_MATMUL_DESC_POINTER_MODE, since: "6.0"}
   CUBLASLT_MATMUL_DESC_SCALE_TYPE: null
   CUBLASLT_MATMUL_DESC_SM_COUNT_TARGET: {hip: HIPBLASLT_MATMUL_DESC_SM_COUNT_TARGET, since: "10.0", unproven: true}
-  CUBLASLT_MATMUL_DESC_TRANSA: {hip: HIPBLASLT_MATMUL_DESC_TRANSA, since: "10.0"}
-  CUBLASLT_MATMUL_DESC_TRANSB: {hip: HIPBLASLT_MATMUL_DESC_TRANSB, since: "10.0"}
+  CUBLASLT_MATMUL_DESC_TRANSA: {hip: HIPBLASLT_MATMUL_DESC_TRANSA, since: "6.0"}
+  CUBLASLT_MATMUL_DESC_TRANSB: {hip: HIPBLASLT_MATMUL_DESC_TRANSB, since: "6.0"}
   CUBLASLT_MATMUL_DESC_TRANSC: null
-  CUBLASLT_MATMUL_INNER_SHAPE_END: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_INNER_SHAPE_MMA16816: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_INNER_SHAPE_MMA1684: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_INNER_SHAPE_MMA1688: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_INNER_SHAPE_MMA884: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_INNER_SHAPE_UNDEFINED: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_MATRIX_SCALE_BLK128x128_32F: {hip: HIPBLASLT_MATMUL_MATRIX_SCALE_BLK128x128_32F, since: "10.0"}
-  CUBLASLT_MATMUL_MATRIX_SCALE_END: {hip: HIPBLASLT_MATMUL_MATRIX_SCALE_END, since: "10.0"}
-  CUBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F: {hip: HIPBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F, since: "10.0"}
+  CUBLASLT_MATMUL_INNER_SHAPE_END: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_INNER_SHAPE_MMA16816: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_INNER_SHAPE_MMA1684: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_INNER_SHAPE_MMA1688: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_INNER_SHAPE_MMA884: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_INNER_SHAPE_UNDEFINED: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_MATRIX_SCALE_BLK128x128_32F: {hip: HIPBLASLT_MATMUL_MATRIX_SCALE_BLK128x128_32F, since: "7.0"}
+  CUBLASLT_MATMUL_MATRIX_SCALE_END: {hip: HIPBLASLT_MATMUL_MATRIX_SCALE_END, since: "7.0"}
+  CUBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F: {hip: HIPBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F, since: "7.0"}
   CUBLASLT_MATMUL_MATRIX_SCALE_PER_BATCH_SCALAR_32F: null
   CUBLASLT_MATMUL_MATRIX_SCALE_RESERVED: null
-  CUBLASLT_MATMUL_MATRIX_SCALE_SCALAR_32F: {hip: HIPBLASLT_MATMUL_MATRIX_SCALE_SCALAR_32F, since: "10.0"}
-  CUBLASLT_MATMUL_MATRIX_SCALE_VEC128_32F: {hip: HIPBLASLT_MATMUL_MATRIX_SCALE_VEC128_32F, since: "10.0"}
+  CUBLASLT_MATMUL_MATRIX_SCALE_SCALAR_32F: {hip: HIPBLASLT_MATMUL_MATRIX_SCALE_SCALAR_32F, since: "7.0"}
+  CUBLASLT_MATMUL_MATRIX_SCALE_VEC128_32F: {hip: HIPBLASLT_MATMUL_MATRIX_SCALE_VEC128_32F, since: "7.0"}
   CUBLASLT_MATMUL_MATRIX_SCALE_VEC128_MN_K4_UE8M0: null
-  CUBLASLT_MATMUL_MATRIX_SCALE_VEC16_UE4M3: {hip: HIPBLASLT_MATMUL_MATRIX_SCALE_VEC16_UE4M3, since: "10.0"}
+  CUBLASLT_MATMUL_MATRIX_SCALE_VEC16_UE4M3: {hip: HIPBLASLT_MATMUL_MATRIX_SCALE_VEC16_UE4M3, since: "7.0"}
   CUBLASLT_MATMUL_MATRIX_SCALE_VEC16_UE5M3: null
   CUBLASLT_MATMUL_MATRIX_SCALE_VEC32_MN_K4_UE8M0: null
-  CUBLASLT_MATMUL_MATRIX_SCALE_VEC32_UE8M0: {hip: HIPBLASLT_MATMUL_MATRIX_SCALE_VEC32_UE8M0, since: "10.0"}
+  CUBLASLT_MATMUL_MATRIX_SCALE_VEC32_UE8M0: {hip: HIPBLASLT_MATMUL_MATRIX_SCALE_VEC32_UE8M0, since: "7.0"}
   CUBLASLT_MATMUL_PREF_A_EQUALS_B: null
   CUBLASLT_MATMUL_PREF_EPILOGUE_MASK: null
   CUBLASLT_MATMUL_PREF_GAUSSIAN_MODE_MASK: null
@@ -295,715 +295,715 @@ constants:
   CUBLASLT_MATMUL_PREF_IMPL_MASK: null
   CUBLASLT_MATMUL_PREF_MATH_MODE_MASK: null
   CUBLASLT_MATMUL_PREF_MAX_WAVES_COUNT: null
-  CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES: {hip: HIPBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, since: "10.0"}
+  CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES: {hip: HIPBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, since: "6.0"}
   CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES: null
   CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES: null
   CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES: null
   CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES: null
   CUBLASLT_MATMUL_PREF_POINTER_MODE_MASK: null
   CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK: null
-  CUBLASLT_MATMUL_PREF_SEARCH_MODE: {hip: HIPBLASLT_MATMUL_PREF_SEARCH_MODE, since: "10.0"}
+  CUBLASLT_MATMUL_PREF_SEARCH_MODE: {hip: HIPBLASLT_MATMUL_PREF_SEARCH_MODE, since: "6.0"}
   CUBLASLT_MATMUL_PREF_SM_COUNT_TARGET: {hip: HIPBLASLT_MATMUL_PREF_SM_COUNT_TARGET, since: "10.0", unproven: true}
-  CUBLASLT_MATMUL_STAGES_128x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_128x2: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_128x3: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_128x4: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_128x5: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_128x6: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_128xAUTO: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_16x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_16x10: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_16x2: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_16x3: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_16x4: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_16x5: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_16x6: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_16x80: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_16xAUTO: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_256xAUTO: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_32x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_32x10: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_32x2: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_32x3: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_32x4: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_32x5: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_32x6: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_32xAUTO: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_64x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_64x2: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_64x3: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_64x4: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_64x5: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_64x6: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_64x80: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_64xAUTO: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_768xAUTO: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_8x3: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_8x4: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_8x5: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_8xAUTO: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_END: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_STAGES_UNDEFINED: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_104x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_104x192: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_104x256: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_104x320: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_104x384: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_104x448: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_104x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_112x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_112x192: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_112x256: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_112x320: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_112x384: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_112x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_120x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_120x192: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_120x256: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_120x320: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_120x384: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_120x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x104: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x112: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x120: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x136: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x144: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x152: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x16: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x160: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x168: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x176: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x184: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x192: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x200: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x208: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x216: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x224: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x232: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x24: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x240: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x248: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x256: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x264: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x272: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x280: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x288: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x296: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x304: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x312: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x32: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x320: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x328: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x336: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x344: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x352: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x360: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x368: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x376: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x384: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x392: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x40: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x400: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x408: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x416: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x424: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x432: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x440: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x448: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x456: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x464: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x472: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x48: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x480: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x488: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x496: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x504: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x512: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x56: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x72: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x8: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x80: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x88: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_128x96: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_136x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_136x192: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_136x256: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_136x320: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_136x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_144x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_144x192: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_144x256: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_144x320: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_144x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_152x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_152x192: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_152x256: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_152x320: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_152x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_160x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_160x192: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_160x256: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_160x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_168x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_168x192: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_168x256: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_168x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_16x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_16x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_16x16: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_16x192: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_16x256: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_16x32: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_16x320: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_16x384: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_16x448: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_16x512: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_16x576: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_16x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_16x640: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_16x704: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_16x768: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_16x8: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_176x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_176x192: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_176x256: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_176x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_184x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_184x192: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_184x256: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_184x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x104: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x112: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x120: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x136: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x144: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x152: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x16: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x160: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x168: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x176: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x184: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x192: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x200: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x208: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x216: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x224: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x232: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x24: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x240: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x248: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x256: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x264: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x272: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x280: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x288: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x296: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x304: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x312: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x32: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x320: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x328: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x336: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x40: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x48: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x56: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x72: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x8: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x80: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x88: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_192x96: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_200x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_200x192: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_200x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_208x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_208x192: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_208x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_216x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_216x192: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_216x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_224x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_224x192: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_224x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_232x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_232x192: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_232x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_240x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_240x192: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_240x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_248x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_248x192: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_248x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_24x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_24x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_24x192: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_24x256: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_24x320: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_24x384: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_24x448: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_24x512: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_24x576: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_24x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_24x640: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_24x704: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_24x768: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_256x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_256x1024: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_256x104: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_256x112: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_256x120: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_256x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_256x136: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_256x144: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_256x152: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_256x16: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_256x160: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_256x168: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_256x176: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_256x184: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_256x192: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_256x200: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_256x208: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_256x216: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_256x224: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_256x232: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_256x24: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_256x240: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_256x248: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_256x256: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_256x32: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_256x40: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_256x48: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_256x512: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_256x56: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_256x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_256x72: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_256x8: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_256x80: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_256x88: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_256x96: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_264x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_264x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_272x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_272x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_280x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_280x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_288x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_288x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_296x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_296x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_304x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_304x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_312x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_312x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_320x104: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_320x112: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_320x120: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_320x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_320x136: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_320x144: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_320x152: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_320x16: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_320x160: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_320x168: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_320x176: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_320x184: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_320x192: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_320x200: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_320x24: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_320x32: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_320x40: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_320x48: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_320x56: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_320x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_320x72: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_320x8: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_320x80: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_320x88: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_320x96: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_328x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_328x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_32x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_32x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_32x16: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_32x192: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_32x256: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_32x32: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_32x320: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_32x384: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_32x448: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_32x512: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_32x576: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_32x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_32x640: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_32x704: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_32x768: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_32x8: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_336x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_336x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_344x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_344x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_352x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_352x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_360x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_360x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_368x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_368x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_376x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_376x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_384x104: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_384x112: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_384x120: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_384x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_384x136: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_384x144: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_384x152: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_384x16: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_384x160: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_384x168: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_384x24: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_384x32: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_384x40: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_384x48: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_384x56: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_384x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_384x72: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_384x8: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_384x80: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_384x88: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_384x96: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_392x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_400x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_408x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_40x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_40x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_40x192: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_40x256: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_40x320: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_40x384: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_40x448: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_40x512: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_40x576: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_40x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_40x640: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_40x704: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_40x768: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_416x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_424x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_432x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_440x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_448x104: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_448x112: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_448x120: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_448x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_448x136: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_448x144: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_448x16: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_448x24: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_448x32: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_448x40: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_448x48: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_448x56: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_448x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_448x72: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_448x8: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_448x80: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_448x88: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_448x96: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_456x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_464x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_472x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_480x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_488x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_48x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_48x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_48x192: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_48x256: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_48x320: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_48x384: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_48x448: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_48x512: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_48x576: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_48x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_48x640: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_48x704: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_48x768: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_496x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_4x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_504x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_512x1024: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_512x104: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_512x112: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_512x120: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_512x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_512x16: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_512x24: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_512x32: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_512x40: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_512x48: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_512x512: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_512x56: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_512x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_512x72: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_512x8: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_512x80: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_512x88: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_512x96: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_520x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_528x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_536x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_544x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_552x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_560x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_568x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_56x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_56x192: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_56x256: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_56x320: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_56x384: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_56x448: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_56x512: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_56x576: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_56x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_56x640: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_56x704: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_56x768: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_576x104: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_576x112: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_576x16: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_576x24: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_576x32: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_576x40: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_576x48: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_576x56: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_576x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_576x72: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_576x8: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_576x80: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_576x88: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_576x96: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_584x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_592x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_600x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_608x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_616x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_624x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_632x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_640x16: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_640x24: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_640x32: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_640x40: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_640x48: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_640x56: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_640x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_640x72: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_640x8: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_640x80: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_640x88: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_640x96: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_648x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x104: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x112: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x120: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x136: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x144: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x152: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x16: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x160: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x168: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x176: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x184: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x192: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x200: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x208: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x216: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x224: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x232: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x24: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x240: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x248: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x256: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x264: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x272: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x280: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x288: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x296: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x304: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x312: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x32: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x320: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x328: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x336: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x344: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x352: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x360: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x368: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x376: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x384: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x392: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x40: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x400: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x408: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x416: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x424: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x432: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x440: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x448: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x456: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x464: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x472: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x48: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x480: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x488: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x496: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x504: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x512: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x520: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x528: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x536: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x544: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x552: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x56: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x560: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x568: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x576: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x584: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x592: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x600: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x608: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x616: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x624: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x632: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x640: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x648: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x656: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x664: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x672: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x680: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x688: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x696: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x704: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x712: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x72: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x720: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x728: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x736: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x744: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x752: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x760: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x768: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x8: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x80: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x88: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_64x96: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_656x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_664x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_672x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_680x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_688x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_696x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_704x16: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_704x24: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_704x32: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_704x40: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_704x48: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_704x56: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_704x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_704x72: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_704x8: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_704x80: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_704x88: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_712x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_720x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_728x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_72x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_72x192: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_72x256: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_72x320: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_72x384: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_72x448: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_72x512: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_72x576: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_72x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_72x640: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_736x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_744x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_752x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_760x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_768x16: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_768x24: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_768x32: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_768x40: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_768x48: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_768x56: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_768x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_768x72: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_768x8: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_768x80: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_80x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_80x192: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_80x256: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_80x320: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_80x384: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_80x448: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_80x512: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_80x576: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_80x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_88x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_88x192: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_88x256: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_88x320: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_88x384: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_88x448: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_88x512: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_88x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_8x1: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_8x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_8x16: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_8x192: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_8x256: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_8x32: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_8x320: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_8x384: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_8x448: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_8x512: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_8x576: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_8x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_8x640: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_8x704: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_8x768: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_8x8: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_96x128: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_96x192: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_96x256: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_96x320: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_96x384: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_96x448: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_96x512: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_96x64: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_END: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATMUL_TILE_UNDEFINED: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT: {hip: HIPBLASLT_MATRIX_LAYOUT_BATCH_COUNT, since: "10.0"}
+  CUBLASLT_MATMUL_STAGES_128x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_128x2: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_128x3: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_128x4: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_128x5: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_128x6: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_128xAUTO: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_16x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_16x10: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_16x2: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_16x3: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_16x4: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_16x5: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_16x6: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_16x80: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_16xAUTO: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_256xAUTO: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_32x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_32x10: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_32x2: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_32x3: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_32x4: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_32x5: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_32x6: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_32xAUTO: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_64x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_64x2: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_64x3: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_64x4: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_64x5: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_64x6: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_64x80: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_64xAUTO: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_768xAUTO: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_8x3: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_8x4: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_8x5: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_8xAUTO: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_END: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_STAGES_UNDEFINED: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_104x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_104x192: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_104x256: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_104x320: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_104x384: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_104x448: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_104x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_112x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_112x192: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_112x256: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_112x320: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_112x384: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_112x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_120x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_120x192: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_120x256: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_120x320: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_120x384: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_120x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x104: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x112: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x120: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x136: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x144: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x152: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x16: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x160: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x168: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x176: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x184: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x192: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x200: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x208: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x216: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x224: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x232: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x24: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x240: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x248: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x256: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x264: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x272: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x280: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x288: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x296: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x304: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x312: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x32: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x320: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x328: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x336: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x344: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x352: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x360: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x368: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x376: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x384: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x392: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x40: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x400: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x408: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x416: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x424: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x432: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x440: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x448: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x456: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x464: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x472: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x48: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x480: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x488: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x496: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x504: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x512: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x56: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x72: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x8: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x80: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x88: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_128x96: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_136x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_136x192: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_136x256: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_136x320: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_136x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_144x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_144x192: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_144x256: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_144x320: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_144x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_152x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_152x192: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_152x256: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_152x320: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_152x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_160x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_160x192: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_160x256: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_160x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_168x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_168x192: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_168x256: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_168x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_16x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_16x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_16x16: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_16x192: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_16x256: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_16x32: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_16x320: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_16x384: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_16x448: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_16x512: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_16x576: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_16x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_16x640: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_16x704: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_16x768: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_16x8: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_176x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_176x192: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_176x256: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_176x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_184x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_184x192: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_184x256: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_184x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x104: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x112: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x120: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x136: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x144: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x152: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x16: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x160: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x168: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x176: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x184: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x192: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x200: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x208: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x216: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x224: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x232: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x24: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x240: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x248: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x256: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x264: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x272: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x280: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x288: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x296: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x304: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x312: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x32: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x320: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x328: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x336: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x40: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x48: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x56: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x72: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x8: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x80: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x88: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_192x96: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_200x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_200x192: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_200x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_208x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_208x192: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_208x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_216x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_216x192: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_216x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_224x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_224x192: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_224x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_232x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_232x192: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_232x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_240x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_240x192: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_240x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_248x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_248x192: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_248x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_24x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_24x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_24x192: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_24x256: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_24x320: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_24x384: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_24x448: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_24x512: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_24x576: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_24x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_24x640: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_24x704: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_24x768: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_256x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_256x1024: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_256x104: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_256x112: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_256x120: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_256x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_256x136: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_256x144: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_256x152: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_256x16: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_256x160: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_256x168: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_256x176: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_256x184: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_256x192: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_256x200: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_256x208: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_256x216: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_256x224: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_256x232: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_256x24: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_256x240: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_256x248: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_256x256: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_256x32: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_256x40: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_256x48: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_256x512: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_256x56: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_256x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_256x72: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_256x8: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_256x80: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_256x88: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_256x96: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_264x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_264x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_272x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_272x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_280x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_280x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_288x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_288x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_296x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_296x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_304x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_304x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_312x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_312x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_320x104: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_320x112: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_320x120: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_320x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_320x136: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_320x144: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_320x152: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_320x16: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_320x160: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_320x168: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_320x176: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_320x184: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_320x192: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_320x200: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_320x24: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_320x32: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_320x40: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_320x48: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_320x56: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_320x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_320x72: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_320x8: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_320x80: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_320x88: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_320x96: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_328x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_328x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_32x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_32x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_32x16: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_32x192: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_32x256: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_32x32: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_32x320: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_32x384: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_32x448: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_32x512: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_32x576: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_32x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_32x640: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_32x704: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_32x768: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_32x8: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_336x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_336x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_344x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_344x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_352x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_352x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_360x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_360x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_368x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_368x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_376x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_376x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_384x104: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_384x112: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_384x120: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_384x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_384x136: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_384x144: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_384x152: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_384x16: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_384x160: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_384x168: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_384x24: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_384x32: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_384x40: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_384x48: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_384x56: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_384x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_384x72: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_384x8: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_384x80: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_384x88: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_384x96: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_392x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_400x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_408x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_40x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_40x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_40x192: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_40x256: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_40x320: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_40x384: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_40x448: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_40x512: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_40x576: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_40x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_40x640: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_40x704: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_40x768: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_416x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_424x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_432x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_440x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_448x104: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_448x112: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_448x120: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_448x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_448x136: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_448x144: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_448x16: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_448x24: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_448x32: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_448x40: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_448x48: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_448x56: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_448x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_448x72: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_448x8: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_448x80: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_448x88: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_448x96: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_456x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_464x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_472x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_480x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_488x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_48x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_48x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_48x192: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_48x256: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_48x320: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_48x384: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_48x448: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_48x512: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_48x576: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_48x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_48x640: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_48x704: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_48x768: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_496x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_4x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_504x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_512x1024: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_512x104: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_512x112: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_512x120: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_512x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_512x16: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_512x24: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_512x32: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_512x40: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_512x48: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_512x512: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_512x56: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_512x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_512x72: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_512x8: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_512x80: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_512x88: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_512x96: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_520x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_528x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_536x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_544x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_552x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_560x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_568x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_56x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_56x192: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_56x256: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_56x320: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_56x384: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_56x448: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_56x512: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_56x576: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_56x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_56x640: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_56x704: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_56x768: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_576x104: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_576x112: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_576x16: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_576x24: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_576x32: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_576x40: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_576x48: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_576x56: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_576x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_576x72: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_576x8: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_576x80: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_576x88: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_576x96: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_584x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_592x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_600x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_608x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_616x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_624x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_632x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_640x16: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_640x24: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_640x32: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_640x40: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_640x48: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_640x56: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_640x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_640x72: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_640x8: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_640x80: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_640x88: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_640x96: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_648x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x104: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x112: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x120: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x136: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x144: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x152: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x16: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x160: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x168: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x176: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x184: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x192: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x200: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x208: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x216: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x224: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x232: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x24: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x240: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x248: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x256: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x264: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x272: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x280: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x288: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x296: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x304: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x312: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x32: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x320: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x328: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x336: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x344: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x352: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x360: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x368: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x376: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x384: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x392: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x40: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x400: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x408: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x416: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x424: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x432: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x440: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x448: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x456: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x464: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x472: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x48: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x480: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x488: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x496: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x504: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x512: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x520: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x528: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x536: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x544: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x552: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x56: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x560: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x568: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x576: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x584: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x592: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x600: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x608: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x616: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x624: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x632: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x640: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x648: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x656: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x664: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x672: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x680: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x688: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x696: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x704: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x712: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x72: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x720: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x728: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x736: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x744: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x752: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x760: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x768: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x8: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x80: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x88: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_64x96: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_656x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_664x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_672x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_680x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_688x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_696x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_704x16: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_704x24: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_704x32: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_704x40: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_704x48: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_704x56: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_704x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_704x72: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_704x8: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_704x80: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_704x88: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_712x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_720x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_728x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_72x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_72x192: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_72x256: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_72x320: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_72x384: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_72x448: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_72x512: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_72x576: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_72x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_72x640: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_736x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_744x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_752x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_760x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_768x16: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_768x24: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_768x32: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_768x40: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_768x48: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_768x56: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_768x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_768x72: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_768x8: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_768x80: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_80x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_80x192: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_80x256: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_80x320: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_80x384: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_80x448: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_80x512: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_80x576: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_80x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_88x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_88x192: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_88x256: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_88x320: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_88x384: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_88x448: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_88x512: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_88x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_8x1: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_8x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_8x16: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_8x192: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_8x256: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_8x32: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_8x320: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_8x384: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_8x448: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_8x512: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_8x576: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_8x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_8x640: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_8x704: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_8x768: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_8x8: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_96x128: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_96x192: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_96x256: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_96x320: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_96x384: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_96x448: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_96x512: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_96x64: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_END: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATMUL_TILE_UNDEFINED: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT: {hip: HIPBLASLT_MATRIX_LAYOUT_BATCH_COUNT, since: "6.0"}
   CUBLASLT_MATRIX_LAYOUT_BATCH_MODE: {hip: HIPBLASLT_MATRIX_LAYOUT_BATCH_MODE, since: "10.0", unproven: true}
-  CUBLASLT_MATRIX_LAYOUT_COLS: {hip: HIPBLASLT_MATRIX_LAYOUT_COLS, since: "10.0"}
-  CUBLASLT_MATRIX_LAYOUT_LD: {hip: HIPBLASLT_MATRIX_LAYOUT_LD, since: "10.0"}
-  CUBLASLT_MATRIX_LAYOUT_ORDER: {hip: HIPBLASLT_MATRIX_LAYOUT_ORDER, since: "10.0"}
+  CUBLASLT_MATRIX_LAYOUT_COLS: {hip: HIPBLASLT_MATRIX_LAYOUT_COLS, since: "6.0"}
+  CUBLASLT_MATRIX_LAYOUT_LD: {hip: HIPBLASLT_MATRIX_LAYOUT_LD, since: "6.0"}
+  CUBLASLT_MATRIX_LAYOUT_ORDER: {hip: HIPBLASLT_MATRIX_LAYOUT_ORDER, since: "6.0"}
   CUBLASLT_MATRIX_LAYOUT_PLANE_OFFSET: null
-  CUBLASLT_MATRIX_LAYOUT_ROWS: {hip: HIPBLASLT_MATRIX_LAYOUT_ROWS, since: "10.0"}
-  CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET: {hip: HIPBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET, since: "10.0"}
-  CUBLASLT_MATRIX_LAYOUT_TYPE: {hip: HIPBLASLT_MATRIX_LAYOUT_TYPE, since: "10.0"}
-  CUBLASLT_MATRIX_TRANSFORM_DESC_POINTER_MODE: {hip: HIPBLASLT_MATRIX_TRANSFORM_DESC_POINTER_MODE, since: "10.0"}
-  CUBLASLT_MATRIX_TRANSFORM_DESC_SCALE_TYPE: {hip: HIPBLASLT_MATRIX_TRANSFORM_DESC_SCALE_TYPE, since: "10.0"}
-  CUBLASLT_MATRIX_TRANSFORM_DESC_TRANSA: {hip: HIPBLASLT_MATRIX_TRANSFORM_DESC_TRANSA, since: "10.0"}
-  CUBLASLT_MATRIX_TRANSFORM_DESC_TRANSB: {hip: HIPBLASLT_MATRIX_TRANSFORM_DESC_TRANSB, since: "10.0"}
+  CUBLASLT_MATRIX_LAYOUT_ROWS: {hip: HIPBLASLT_MATRIX_LAYOUT_ROWS, since: "6.0"}
+  CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET: {hip: HIPBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET, since: "6.0"}
+  CUBLASLT_MATRIX_LAYOUT_TYPE: {hip: HIPBLASLT_MATRIX_LAYOUT_TYPE, since: "6.0"}
+  CUBLASLT_MATRIX_TRANSFORM_DESC_POINTER_MODE: {hip: HIPBLASLT_MATRIX_TRANSFORM_DESC_POINTER_MODE, since: "6.0"}
+  CUBLASLT_MATRIX_TRANSFORM_DESC_SCALE_TYPE: {hip: HIPBLASLT_MATRIX_TRANSFORM_DESC_SCALE_TYPE, since: "6.0"}
+  CUBLASLT_MATRIX_TRANSFORM_DESC_TRANSA: {hip: HIPBLASLT_MATRIX_TRANSFORM_DESC_TRANSA, since: "6.0"}
+  CUBLASLT_MATRIX_TRANSFORM_DESC_TRANSB: {hip: HIPBLASLT_MATRIX_TRANSFORM_DESC_TRANSB, since: "6.0"}
   CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_16F: null
   CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_32F: null
   CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_32I: null
@@ -1025,27 +1025,27 @@ constants:
   CUBLASLT_NUMERICAL_IMPL_FLAGS_OP_INPUT_TYPE_MASK: null
   CUBLASLT_NUMERICAL_IMPL_FLAGS_OP_TYPE_MASK: null
   CUBLASLT_NUMERICAL_IMPL_FLAGS_TENSOR_OP_MASK: null
-  CUBLASLT_ORDER_COL: {hip: HIPBLASLT_ORDER_COL, since: "10.0"}
+  CUBLASLT_ORDER_COL: {hip: HIPBLASLT_ORDER_COL, since: "6.0"}
   CUBLASLT_ORDER_COL32: null
   CUBLASLT_ORDER_COL32_2R_4R4: null
   CUBLASLT_ORDER_COL4_4R2_8C: null
-  CUBLASLT_ORDER_ROW: {hip: HIPBLASLT_ORDER_ROW, since: "10.0"}
-  CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST: {hip: HIPBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST, since: "10.0"}
+  CUBLASLT_ORDER_ROW: {hip: HIPBLASLT_ORDER_ROW, since: "6.0"}
+  CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST: {hip: HIPBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST, since: "6.0"}
   CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_ZERO: null
-  CUBLASLT_POINTER_MODE_DEVICE: {hip: HIPBLASLT_POINTER_MODE_DEVICE, since: "10.0"}
+  CUBLASLT_POINTER_MODE_DEVICE: {hip: HIPBLASLT_POINTER_MODE_DEVICE, since: "6.0"}
   CUBLASLT_POINTER_MODE_DEVICE_VECTOR: null
-  CUBLASLT_POINTER_MODE_HOST: {hip: HIPBLASLT_POINTER_MODE_HOST, since: "10.0"}
+  CUBLASLT_POINTER_MODE_HOST: {hip: HIPBLASLT_POINTER_MODE_HOST, since: "6.0"}
   CUBLASLT_POINTER_MODE_MASK_ALPHA_DEVICE_VECTOR_BETA_HOST: null
   CUBLASLT_POINTER_MODE_MASK_ALPHA_DEVICE_VECTOR_BETA_ZERO: null
   CUBLASLT_POINTER_MODE_MASK_DEVICE: null
   CUBLASLT_POINTER_MODE_MASK_DEVICE_VECTOR: null
   CUBLASLT_POINTER_MODE_MASK_HOST: null
   CUBLASLT_POINTER_MODE_MASK_NO_FILTERING: null
-  CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_REDUCTION_SCHEME_INPLACE: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_REDUCTION_SCHEME_MASK: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_REDUCTION_SCHEME_NONE: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
-  CUBLASLT_REDUCTION_SCHEME_OUTPUT_TYPE: {advice: "Let hipblasLtMatmulAlgoGetHeuristic choose the algorithm."}
+  CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_REDUCTION_SCHEME_INPLACE: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_REDUCTION_SCHEME_MASK: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_REDUCTION_SCHEME_NONE: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
+  CUBLASLT_REDUCTION_SCHEME_OUTPUT_TYPE: {advice: *let_hipblasltmatmulalgogetheuristic_choose_2}
   CUBLASLT_SEARCH_BEST_FIT: null
   CUBLASLT_SEARCH_LIMITED_BY_ALGO_ID: null
   CUBLASLT_SEARCH_RESERVED_02: null

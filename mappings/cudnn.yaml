@@ -1117,7 +1117,7 @@ constants:
   CUDNN_LRN_MIN_K: null
   CUDNN_LRN_MIN_N: null
   CUDNN_LSTM: null
-  CUDNN_MAJOR: {advice: "MIOpen's API matches no cuDNN release; test __HIP_PLATFORM_AMD__ here."}
+  CUDNN_MAJOR: {advice: &miopen_s_api_1 "MIOpen's API matches no cuDNN release; test __HIP_PLATFORM_AMD__ here."}
   CUDNN_MAX_DEVICE_VERSION: null
   CUDNN_MAX_SM_MAJOR_NUMBER: null
   CUDNN_MAX_SM_MINOR_NUMBER: null
@@ -1129,7 +1129,7 @@ constants:
   CUDNN_MH_ATTN_Q_WEIGHTS: null
   CUDNN_MH_ATTN_V_BIASES: null
   CUDNN_MH_ATTN_V_WEIGHTS: null
-  CUDNN_MINOR: {advice: "MIOpen's API matches no cuDNN release; test __HIP_PLATFORM_AMD__ here."}
+  CUDNN_MINOR: {advice: *miopen_s_api_1}
   CUDNN_MIN_DEVICE_VERSION: null
   CUDNN_MOE_GROUPED_MATMUL_MODE_GATHER: null
   CUDNN_MOE_GROUPED_MATMUL_MODE_NONE: null
@@ -1230,7 +1230,7 @@ constants:
   CUDNN_PARAM_YSUM_PLACEHOLDER: null
   CUDNN_PARAM_ZDATA_PLACEHOLDER: null
   CUDNN_PARAM_ZDESC: null
-  CUDNN_PATCHLEVEL: {advice: "MIOpen's API matches no cuDNN release; test __HIP_PLATFORM_AMD__ here."}
+  CUDNN_PATCHLEVEL: {advice: *miopen_s_api_1}
   CUDNN_POINTWISE_ABS: null
   CUDNN_POINTWISE_ADD: null
   CUDNN_POINTWISE_ADD_SQUARE: null
@@ -1496,7 +1496,7 @@ constants:
   CUDNN_TYPE_TENSOR_REORDERING_MODE: null
   CUDNN_TYPE_VOID_PTR: null
   CUDNN_UNIDIRECTIONAL: null
-  CUDNN_VERSION: {advice: "MIOpen's API matches no cuDNN release; test __HIP_PLATFORM_AMD__ here."}
+  CUDNN_VERSION: {advice: *miopen_s_api_1}
   CUDNN_WGRAD_MODE_ADD: null
   CUDNN_WGRAD_MODE_SET: null
   CUDNN_ZERO_PAD: null

@@ -165,11 +165,11 @@ constants:
   CUFFT_SETUP_FAILED: HIPFFT_SETUP_FAILED
   CUFFT_SUCCESS: HIPFFT_SUCCESS
   CUFFT_UNALIGNED_DATA: HIPFFT_UNALIGNED_DATA
-  CUFFT_VERSION: {hip: HIPIFY_CUFFT_VERSION, support: library_versions, differs: "this stands for the NVIDIA release whose API the AMD library is nearest to"}
+  CUFFT_VERSION: {hip: HIPIFY_CUFFT_VERSION, support: library_versions, differs: &this_stands_for_1 "this stands for the NVIDIA release whose API the AMD library is nearest to"}
   CUFFT_VER_BUILD: null
-  CUFFT_VER_MAJOR: {hip: HIPIFY_CUFFT_VER_MAJOR, support: library_versions, differs: "this stands for the NVIDIA release whose API the AMD library is nearest to"}
-  CUFFT_VER_MINOR: {hip: HIPIFY_CUFFT_VER_MINOR, support: library_versions, differs: "this stands for the NVIDIA release whose API the AMD library is nearest to"}
-  CUFFT_VER_PATCH: {hip: HIPIFY_CUFFT_VER_PATCH, support: library_versions, differs: "this stands for the NVIDIA release whose API the AMD library is nearest to"}
+  CUFFT_VER_MAJOR: {hip: HIPIFY_CUFFT_VER_MAJOR, support: library_versions, differs: *this_stands_for_1}
+  CUFFT_VER_MINOR: {hip: HIPIFY_CUFFT_VER_MINOR, support: library_versions, differs: *this_stands_for_1}
+  CUFFT_VER_PATCH: {hip: HIPIFY_CUFFT_VER_PATCH, support: library_versions, differs: *this_stands_for_1}
   CUFFT_WORKAREA_MINIMAL: null
   CUFFT_WORKAREA_PERFORMANCE: null
   CUFFT_WORKAREA_USER: null

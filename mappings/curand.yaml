@@ -185,9 +185,9 @@ constants:
   CURAND_STATUS_SUCCESS: HIPRAND_STATUS_SUCCESS
   CURAND_STATUS_TYPE_ERROR: HIPRAND_STATUS_TYPE_ERROR
   CURAND_STATUS_VERSION_MISMATCH: HIPRAND_STATUS_VERSION_MISMATCH
-  CURAND_VERSION: {hip: HIPIFY_CURAND_VERSION, support: library_versions, differs: "this stands for the NVIDIA release whose API the AMD library is nearest to"}
+  CURAND_VERSION: {hip: HIPIFY_CURAND_VERSION, support: library_versions, differs: &this_stands_for_1 "this stands for the NVIDIA release whose API the AMD library is nearest to"}
   CURAND_VER_BUILD: null
-  CURAND_VER_MAJOR: {hip: HIPIFY_CURAND_VER_MAJOR, support: library_versions, differs: "this stands for the NVIDIA release whose API the AMD library is nearest to"}
-  CURAND_VER_MINOR: {hip: HIPIFY_CURAND_VER_MINOR, support: library_versions, differs: "this stands for the NVIDIA release whose API the AMD library is nearest to"}
-  CURAND_VER_PATCH: {hip: HIPIFY_CURAND_VER_PATCH, support: library_versions, differs: "this stands for the NVIDIA release whose API the AMD library is nearest to"}
+  CURAND_VER_MAJOR: {hip: HIPIFY_CURAND_VER_MAJOR, support: library_versions, differs: *this_stands_for_1}
+  CURAND_VER_MINOR: {hip: HIPIFY_CURAND_VER_MINOR, support: library_versions, differs: *this_stands_for_1}
+  CURAND_VER_PATCH: {hip: HIPIFY_CURAND_VER_PATCH, support: library_versions, differs: *this_stands_for_1}
   mtgp32dc_params_fast_11213: mtgp32dc_params_fast_11213

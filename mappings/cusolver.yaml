@@ -11,7 +11,7 @@ headers:
   cusolverRf.h: hipsolver/hipsolver.h
   cusolver_common.h: hipsolver/hipsolver.h
   cusolverSp_LOWLEVEL_PREVIEW.h: {advice: "Use the sparse solvers of hipSOLVER or rocALUTION."}
-  cusolverMg.h: {advice: "Use SLATE or MAGMA for solvers on several GPUs."}
+  cusolverMg.h: {advice: &use_slate_or_1 "Use SLATE or MAGMA for solvers on several GPUs."}
 functions:
   cusolverDnCCgels: hipsolverDnCCgels
   cusolverDnCCgels_bufferSize: hipsolverDnCCgels_bufferSize
@@ -206,12 +206,12 @@ functions:
   cusolverDnIRSXgels_bufferSize: null
   cusolverDnIRSXgesv: null
   cusolverDnIRSXgesv_bufferSize: null
-  cusolverDnLoggerForceDisable: {advice: "ROCm's libraries log through environment variables such as ROCBLAS_LAYER."}
-  cusolverDnLoggerOpenFile: {advice: "ROCm's libraries log through environment variables such as ROCBLAS_LAYER."}
-  cusolverDnLoggerSetCallback: {advice: "ROCm's libraries log through environment variables such as ROCBLAS_LAYER."}
-  cusolverDnLoggerSetFile: {advice: "ROCm's libraries log through environment variables such as ROCBLAS_LAYER."}
-  cusolverDnLoggerSetLevel: {advice: "ROCm's libraries log through environment variables such as ROCBLAS_LAYER."}
-  cusolverDnLoggerSetMask: {advice: "ROCm's libraries log through environment variables such as ROCBLAS_LAYER."}
+  cusolverDnLoggerForceDisable: {advice: &rocm_s_libraries_2 "ROCm's libraries log through environment variables such as ROCBLAS_LAYER."}
+  cusolverDnLoggerOpenFile: {advice: *rocm_s_libraries_2}
+  cusolverDnLoggerSetCallback: {advice: *rocm_s_libraries_2}
+  cusolverDnLoggerSetFile: {advice: *rocm_s_libraries_2}
+  cusolverDnLoggerSetLevel: {advice: *rocm_s_libraries_2}
+  cusolverDnLoggerSetMask: {advice: *rocm_s_libraries_2}
   cusolverDnPotrf: null
   cusolverDnPotrf_bufferSize: null
   cusolverDnPotrs: null
@@ -430,25 +430,25 @@ functions:
   cusolverDnZunmtr_bufferSize: hipsolverDnZunmtr_bufferSize
   cusolverGetProperty: null
   cusolverGetVersion: null
-  cusolverMgCreate: {advice: "Use SLATE or MAGMA for solvers on several GPUs."}
-  cusolverMgCreateDeviceGrid: {advice: "Use SLATE or MAGMA for solvers on several GPUs."}
-  cusolverMgCreateMatrixDesc: {advice: "Use SLATE or MAGMA for solvers on several GPUs."}
-  cusolverMgDestroy: {advice: "Use SLATE or MAGMA for solvers on several GPUs."}
-  cusolverMgDestroyGrid: {advice: "Use SLATE or MAGMA for solvers on several GPUs."}
-  cusolverMgDestroyMatrixDesc: {advice: "Use SLATE or MAGMA for solvers on several GPUs."}
-  cusolverMgDeviceSelect: {advice: "Use SLATE or MAGMA for solvers on several GPUs."}
-  cusolverMgGetrf: {advice: "Use SLATE or MAGMA for solvers on several GPUs."}
-  cusolverMgGetrf_bufferSize: {advice: "Use SLATE or MAGMA for solvers on several GPUs."}
-  cusolverMgGetrs: {advice: "Use SLATE or MAGMA for solvers on several GPUs."}
-  cusolverMgGetrs_bufferSize: {advice: "Use SLATE or MAGMA for solvers on several GPUs."}
-  cusolverMgPotrf: {advice: "Use SLATE or MAGMA for solvers on several GPUs."}
-  cusolverMgPotrf_bufferSize: {advice: "Use SLATE or MAGMA for solvers on several GPUs."}
-  cusolverMgPotri: {advice: "Use SLATE or MAGMA for solvers on several GPUs."}
-  cusolverMgPotri_bufferSize: {advice: "Use SLATE or MAGMA for solvers on several GPUs."}
-  cusolverMgPotrs: {advice: "Use SLATE or MAGMA for solvers on several GPUs."}
-  cusolverMgPotrs_bufferSize: {advice: "Use SLATE or MAGMA for solvers on several GPUs."}
-  cusolverMgSyevd: {advice: "Use SLATE or MAGMA for solvers on several GPUs."}
-  cusolverMgSyevd_bufferSize: {advice: "Use SLATE or MAGMA for solvers on several GPUs."}
+  cusolverMgCreate: {advice: *use_slate_or_1}
+  cusolverMgCreateDeviceGrid: {advice: *use_slate_or_1}
+  cusolverMgCreateMatrixDesc: {advice: *use_slate_or_1}
+  cusolverMgDestroy: {advice: *use_slate_or_1}
+  cusolverMgDestroyGrid: {advice: *use_slate_or_1}
+  cusolverMgDestroyMatrixDesc: {advice: *use_slate_or_1}
+  cusolverMgDeviceSelect: {advice: *use_slate_or_1}
+  cusolverMgGetrf: {advice: *use_slate_or_1}
+  cusolverMgGetrf_bufferSize: {advice: *use_slate_or_1}
+  cusolverMgGetrs: {advice: *use_slate_or_1}
+  cusolverMgGetrs_bufferSize: {advice: *use_slate_or_1}
+  cusolverMgPotrf: {advice: *use_slate_or_1}
+  cusolverMgPotrf_bufferSize: {advice: *use_slate_or_1}
+  cusolverMgPotri: {advice: *use_slate_or_1}
+  cusolverMgPotri_bufferSize: {advice: *use_slate_or_1}
+  cusolverMgPotrs: {advice: *use_slate_or_1}
+  cusolverMgPotrs_bufferSize: {advice: *use_slate_or_1}
+  cusolverMgSyevd: {advice: *use_slate_or_1}
+  cusolverMgSyevd_bufferSize: {advice: *use_slate_or_1}
   cusolverRfAccessBundledFactorsDevice: {hip: hipsolverRfAccessBundledFactorsDevice, since: "6.2"}
   cusolverRfAnalyze: {hip: hipsolverRfAnalyze, since: "6.2"}
   cusolverRfBatchAnalyze: {hip: hipsolverRfBatchAnalyze, since: "6.2"}
@@ -661,14 +661,14 @@ types:
   cusolverAlgMode_t: {hip: hipsolverAlgMode_t, since: "6.2", calls: {cast: {warning: "CUSOLVER_ALG_0 is 0 in CUDA and 231 in HIP", after: 0}}}
   cusolverDeterministicMode_t: {hip: hipsolverDeterministicMode_t, since: "6.3", calls: {cast: {warning: "CUSOLVER_DETERMINISTIC_RESULTS is 1 in CUDA and 241 in HIP", after: 1}}}
   cusolverDirectMode_t: null
-  cusolverDnContext: {advice: "AMD's handle is a void pointer with no struct behind it; use the handle's type."}
+  cusolverDnContext: {advice: &amd_s_handle_3 "AMD's handle is a void pointer with no struct behind it; use the handle's type."}
   cusolverDnFunction_t: {hip: hipsolverDnFunction_t, since: "6.2"}
   cusolverDnHandle_t: hipsolverDnHandle_t
   cusolverDnIRSInfos: null
   cusolverDnIRSInfos_t: null
   cusolverDnIRSParams: null
   cusolverDnIRSParams_t: null
-  cusolverDnLoggerCallback_t: {advice: "ROCm's libraries log through environment variables such as ROCBLAS_LAYER."}
+  cusolverDnLoggerCallback_t: {advice: *rocm_s_libraries_2}
   cusolverDnParams: null
   cusolverDnParams_t: {hip: hipsolverDnParams_t, since: "6.2"}
   cusolverEigComp_t: null
@@ -677,9 +677,9 @@ types:
   cusolverEigType_t: {hip: hipsolverEigType_t, calls: {cast: {warning: "CUSOLVER_EIG_TYPE_1 is 1 in CUDA and 211 in HIP", after: 1}}}
   cusolverIRSRefinement_t: null
   cusolverMathMode_t: null
-  cusolverMgContext: {advice: "AMD's handle is a void pointer with no struct behind it; use the handle's type."}
-  cusolverMgGridMapping_t: {advice: "Use SLATE or MAGMA for solvers on several GPUs."}
-  cusolverMgHandle_t: {advice: "Use SLATE or MAGMA for solvers on several GPUs."}
+  cusolverMgContext: {advice: *amd_s_handle_3}
+  cusolverMgGridMapping_t: {advice: *use_slate_or_1}
+  cusolverMgHandle_t: {advice: *use_slate_or_1}
   cusolverNorm_t: null
   cusolverPrecType_t: null
   cusolverRfCommon: null
@@ -690,7 +690,7 @@ types:
   cusolverRfResetValuesFastMode_t: {hip: hipsolverRfResetValuesFastMode_t, since: "6.2"}
   cusolverRfTriangularSolve_t: {hip: hipsolverRfTriangularSolve_t, since: "6.2"}
   cusolverRfUnitDiagonal_t: {hip: hipsolverRfUnitDiagonal_t, since: "6.2"}
-  cusolverSpContext: {advice: "AMD's handle is a void pointer with no struct behind it; use the handle's type."}
+  cusolverSpContext: {advice: *amd_s_handle_3}
   cusolverSpHandle_t: {hip: hipsolverSpHandle_t, since: "6.2"}
   cusolverStatus_t: {hip: hipsolverStatus_t, calls: {cast: {warning: "CUSOLVER_STATUS_ARCH_MISMATCH is 4 in CUDA and 8 in HIP", after: 4}}}
   cusolverStorevMode_t: null
@@ -798,8 +798,8 @@ constants:
   CUSOLVER_STATUS_NOT_SUPPORTED: HIPSOLVER_STATUS_NOT_SUPPORTED
   CUSOLVER_STATUS_SUCCESS: HIPSOLVER_STATUS_SUCCESS
   CUSOLVER_STATUS_ZERO_PIVOT: {hip: HIPSOLVER_STATUS_ZERO_PIVOT, since: "6.2"}
-  CUSOLVER_VERSION: {hip: HIPIFY_CUSOLVER_VERSION, support: library_versions, differs: "this stands for the NVIDIA release whose API the AMD library is nearest to"}
+  CUSOLVER_VERSION: {hip: HIPIFY_CUSOLVER_VERSION, support: library_versions, differs: &this_stands_for_4 "this stands for the NVIDIA release whose API the AMD library is nearest to"}
   CUSOLVER_VER_BUILD: null
-  CUSOLVER_VER_MAJOR: {hip: HIPIFY_CUSOLVER_VER_MAJOR, support: library_versions, differs: "this stands for the NVIDIA release whose API the AMD library is nearest to"}
-  CUSOLVER_VER_MINOR: {hip: HIPIFY_CUSOLVER_VER_MINOR, support: library_versions, differs: "this stands for the NVIDIA release whose API the AMD library is nearest to"}
-  CUSOLVER_VER_PATCH: {hip: HIPIFY_CUSOLVER_VER_PATCH, support: library_versions, differs: "this stands for the NVIDIA release whose API the AMD library is nearest to"}
+  CUSOLVER_VER_MAJOR: {hip: HIPIFY_CUSOLVER_VER_MAJOR, support: library_versions, differs: *this_stands_for_4}
+  CUSOLVER_VER_MINOR: {hip: HIPIFY_CUSOLVER_VER_MINOR, support: library_versions, differs: *this_stands_for_4}
+  CUSOLVER_VER_PATCH: {hip: HIPIFY_CUSOLVER_VER_PATCH, support: library_versions, differs: *this_stands_for_4}

@@ -322,12 +322,12 @@ functions:
   cusparseHpruneDense2csrNnz: null
   cusparseHpruneDense2csrNnzByPercentage: null
   cusparseHpruneDense2csr_bufferSizeExt: null
-  cusparseLoggerForceDisable: {advice: "ROCm's libraries log through environment variables such as ROCBLAS_LAYER."}
-  cusparseLoggerOpenFile: {advice: "ROCm's libraries log through environment variables such as ROCBLAS_LAYER."}
-  cusparseLoggerSetCallback: {advice: "ROCm's libraries log through environment variables such as ROCBLAS_LAYER."}
-  cusparseLoggerSetFile: {advice: "ROCm's libraries log through environment variables such as ROCBLAS_LAYER."}
-  cusparseLoggerSetLevel: {advice: "ROCm's libraries log through environment variables such as ROCBLAS_LAYER."}
-  cusparseLoggerSetMask: {advice: "ROCm's libraries log through environment variables such as ROCBLAS_LAYER."}
+  cusparseLoggerForceDisable: {advice: &rocm_s_libraries_1 "ROCm's libraries log through environment variables such as ROCBLAS_LAYER."}
+  cusparseLoggerOpenFile: {advice: *rocm_s_libraries_1}
+  cusparseLoggerSetCallback: {advice: *rocm_s_libraries_1}
+  cusparseLoggerSetFile: {advice: *rocm_s_libraries_1}
+  cusparseLoggerSetLevel: {advice: *rocm_s_libraries_1}
+  cusparseLoggerSetMask: {advice: *rocm_s_libraries_1}
   cusparseRot: hipsparseRot
   cusparseSDDMM: hipsparseSDDMM
   cusparseSDDMM_bufferSize: hipsparseSDDMM_bufferSize
@@ -431,8 +431,8 @@ functions:
   cusparseSnnz_compress: hipsparseSnnz_compress
   cusparseSpGEAM: null
   cusparseSpGEAM_bufferSize: null
-  cusparseSpGEAM_createDescr: {advice: "AMD's handle is a void pointer with no struct behind it; use the handle's type."}
-  cusparseSpGEAM_destroyDescr: {advice: "AMD's handle is a void pointer with no struct behind it; use the handle's type."}
+  cusparseSpGEAM_createDescr: {advice: &amd_s_handle_2 "AMD's handle is a void pointer with no struct behind it; use the handle's type."}
+  cusparseSpGEAM_destroyDescr: {advice: *amd_s_handle_2}
   cusparseSpGEAM_nnz: null
   cusparseSpGEMM_compute: hipsparseSpGEMM_compute
   cusparseSpGEMM_copy: hipsparseSpGEMM_copy
@@ -643,14 +643,14 @@ types:
   cusparseConstDnVecDescr_t: {hip: hipsparseConstDnVecDescr_t, since: "6.2"}
   cusparseConstSpMatDescr_t: {hip: hipsparseConstSpMatDescr_t, since: "6.2"}
   cusparseConstSpVecDescr_t: {hip: hipsparseConstSpVecDescr_t, since: "6.2"}
-  cusparseContext: {advice: "AMD's handle is a void pointer with no struct behind it; use the handle's type."}
+  cusparseContext: {advice: *amd_s_handle_2}
   cusparseCsr2CscAlg_t: {hip: hipsparseCsr2CscAlg_t, calls: {cast: {warning: "CUSPARSE_CSR2CSC_ALG_DEFAULT is 1 in CUDA and 0 in HIP", after: 1}}}
   cusparseDenseToSparseAlg_t: hipsparseDenseToSparseAlg_t
   cusparseDiagType_t: hipsparseDiagType_t
   cusparseDirection_t: hipsparseDirection_t
-  cusparseDnMatDescr: {advice: "AMD's handle is a void pointer with no struct behind it; use the handle's type."}
+  cusparseDnMatDescr: {advice: *amd_s_handle_2}
   cusparseDnMatDescr_t: hipsparseDnMatDescr_t
-  cusparseDnVecDescr: {advice: "AMD's handle is a void pointer with no struct behind it; use the handle's type."}
+  cusparseDnVecDescr: {advice: *amd_s_handle_2}
   cusparseDnVecDescr_t: hipsparseDnVecDescr_t
   cusparseFillMode_t: hipsparseFillMode_t
   cusparseFormat_t: hipsparseFormat_t
@@ -659,8 +659,8 @@ types:
   cusparseHybPartition_t: hipsparseHybPartition_t
   cusparseIndexBase_t: hipsparseIndexBase_t
   cusparseIndexType_t: hipsparseIndexType_t
-  cusparseLoggerCallback_t: {advice: "ROCm's libraries log through environment variables such as ROCBLAS_LAYER."}
-  cusparseMatDescr: {advice: "AMD's handle is a void pointer with no struct behind it; use the handle's type."}
+  cusparseLoggerCallback_t: {advice: *rocm_s_libraries_1}
+  cusparseMatDescr: {advice: *amd_s_handle_2}
   cusparseMatDescr_t: hipsparseMatDescr_t
   cusparseMatrixType_t: hipsparseMatrixType_t
   cusparseOperation_t: hipsparseOperation_t
@@ -669,7 +669,7 @@ types:
   cusparseSDDMMAlg_t: hipsparseSDDMMAlg_t
   cusparseSolvePolicy_t: hipsparseSolvePolicy_t
   cusparseSpGEAMAlg_t: null
-  cusparseSpGEAMDescr: {advice: "AMD's handle is a void pointer with no struct behind it; use the handle's type."}
+  cusparseSpGEAMDescr: {advice: *amd_s_handle_2}
   cusparseSpGEAMDescr_t: null
   cusparseSpGEMMAlg_t: hipsparseSpGEMMAlg_t
   cusparseSpGEMMDescr: hipsparseSpGEMMDescr
@@ -680,7 +680,7 @@ types:
   cusparseSpMMOpPlan_t: null
   cusparseSpMVAlg_t: hipsparseSpMVAlg_t
   cusparseSpMatAttribute_t: hipsparseSpMatAttribute_t
-  cusparseSpMatDescr: {advice: "AMD's handle is a void pointer with no struct behind it; use the handle's type."}
+  cusparseSpMatDescr: {advice: *amd_s_handle_2}
   cusparseSpMatDescr_t: hipsparseSpMatDescr_t
   cusparseSpMatStorage_t: null
   cusparseSpSMAlg_t: hipsparseSpSMAlg_t
@@ -691,7 +691,7 @@ types:
   cusparseSpSVDescr: hipsparseSpSVDescr
   cusparseSpSVDescr_t: hipsparseSpSVDescr_t
   cusparseSpSVUpdate_t: null
-  cusparseSpVecDescr: {advice: "AMD's handle is a void pointer with no struct behind it; use the handle's type."}
+  cusparseSpVecDescr: {advice: *amd_s_handle_2}
   cusparseSpVecDescr_t: hipsparseSpVecDescr_t
   cusparseSparseToDenseAlg_t: hipsparseSparseToDenseAlg_t
   cusparseStatus_t: hipsparseStatus_t
@@ -809,8 +809,8 @@ constants:
   CUSPARSE_STORE_LOWER: null
   CUSPARSE_STORE_UPPER: null
   CUSPARSE_SYMMETRIC: null
-  CUSPARSE_VERSION: {hip: HIPIFY_CUSPARSE_VERSION, support: library_versions, differs: "this stands for the NVIDIA release whose API the AMD library is nearest to"}
+  CUSPARSE_VERSION: {hip: HIPIFY_CUSPARSE_VERSION, support: library_versions, differs: &this_stands_for_3 "this stands for the NVIDIA release whose API the AMD library is nearest to"}
   CUSPARSE_VER_BUILD: null
-  CUSPARSE_VER_MAJOR: {hip: HIPIFY_CUSPARSE_VER_MAJOR, support: library_versions, differs: "this stands for the NVIDIA release whose API the AMD library is nearest to"}
-  CUSPARSE_VER_MINOR: {hip: HIPIFY_CUSPARSE_VER_MINOR, support: library_versions, differs: "this stands for the NVIDIA release whose API the AMD library is nearest to"}
-  CUSPARSE_VER_PATCH: {hip: HIPIFY_CUSPARSE_VER_PATCH, support: library_versions, differs: "this stands for the NVIDIA release whose API the AMD library is nearest to"}
+  CUSPARSE_VER_MAJOR: {hip: HIPIFY_CUSPARSE_VER_MAJOR, support: library_versions, differs: *this_stands_for_3}
+  CUSPARSE_VER_MINOR: {hip: HIPIFY_CUSPARSE_VER_MINOR, support: library_versions, differs: *this_stands_for_3}
+  CUSPARSE_VER_PATCH: {hip: HIPIFY_CUSPARSE_VER_PATCH, support: library_versions, differs: *this_stands_for_3}

@@ -40,7 +40,7 @@ headers:
   mma.h: {advice: "Use rocWMMA, which has a similar fragment API."}
   cuda_tf32.h: {advice: "Use float."}
   cuda_tile.h: {advice: "Use Composable Kernel's tile API."}
-  "cuda_pipeline*.h": {advice: "Copy with plain loads and stores, then call __syncthreads()."}
+  "cuda_pipeline*.h": {advice: &copy_with_plain_1 "Copy with plain loads and stores, then call __syncthreads()."}
   "cuda_awbarrier*.h": {advice: "Use __syncthreads() or a cooperative group's sync()."}
 functions:
   __activemask: null
@@ -87,19 +87,19 @@ functions:
   __brevll: __brevll
   __brkpt: null
   __byte_perm: __byte_perm
-  __clusterDim: {advice: "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
-  __clusterDimIsSpecified: {advice: "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
-  __clusterGridDimInClusters: {advice: "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
-  __clusterIdx: {advice: "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
-  __clusterRelativeBlockIdx: {advice: "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
-  __clusterRelativeBlockRank: {advice: "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
-  __clusterSizeInBlocks: {advice: "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
-  __cluster_barrier_arrive: {advice: "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
-  __cluster_barrier_arrive_relaxed: {advice: "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
-  __cluster_barrier_wait: {advice: "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
-  __cluster_map_shared_multicast: {advice: "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
-  __cluster_map_shared_rank: {advice: "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
-  __cluster_query_shared_rank: {advice: "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
+  __clusterDim: {advice: &amd_gpus_have_2 "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
+  __clusterDimIsSpecified: {advice: *amd_gpus_have_2}
+  __clusterGridDimInClusters: {advice: *amd_gpus_have_2}
+  __clusterIdx: {advice: *amd_gpus_have_2}
+  __clusterRelativeBlockIdx: {advice: *amd_gpus_have_2}
+  __clusterRelativeBlockRank: {advice: *amd_gpus_have_2}
+  __clusterSizeInBlocks: {advice: *amd_gpus_have_2}
+  __cluster_barrier_arrive: {advice: *amd_gpus_have_2}
+  __cluster_barrier_arrive_relaxed: {advice: *amd_gpus_have_2}
+  __cluster_barrier_wait: {advice: *amd_gpus_have_2}
+  __cluster_map_shared_multicast: {advice: *amd_gpus_have_2}
+  __cluster_map_shared_rank: {advice: *amd_gpus_have_2}
+  __cluster_query_shared_rank: {advice: *amd_gpus_have_2}
   __clz: __clz
   __clzll: __clzll
   __cos2pif: null
@@ -404,7 +404,7 @@ functions:
   __int2half_ru: __int2half_ru
   __int2half_rz: __int2half_rz
   __int_as_float: __int_as_float
-  __isClusterShared: {advice: "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
+  __isClusterShared: {advice: *amd_gpus_have_2}
   __isConstant: null
   __isCtaShared: null
   __isGlobal: null
@@ -447,81 +447,81 @@ functions:
   __lows2half2: __lows2half2
   __match_all_sync: null
   __match_any_sync: null
-  __mbarrier_arrive: {advice: "Copy with plain loads and stores, then call __syncthreads()."}
-  __mbarrier_arrive_and_drop: {advice: "Copy with plain loads and stores, then call __syncthreads()."}
-  __mbarrier_init: {advice: "Copy with plain loads and stores, then call __syncthreads()."}
-  __mbarrier_inval: {advice: "Copy with plain loads and stores, then call __syncthreads()."}
-  __mbarrier_maximum_count: {advice: "Copy with plain loads and stores, then call __syncthreads()."}
-  __mbarrier_test_wait: {advice: "Copy with plain loads and stores, then call __syncthreads()."}
-  __mbarrier_test_wait_parity: {advice: "Copy with plain loads and stores, then call __syncthreads()."}
-  __mbarrier_token_pending_count: {advice: "Copy with plain loads and stores, then call __syncthreads()."}
-  __mbarrier_try_wait: {advice: "Copy with plain loads and stores, then call __syncthreads()."}
-  __mbarrier_try_wait_parity: {advice: "Copy with plain loads and stores, then call __syncthreads()."}
+  __mbarrier_arrive: {advice: *copy_with_plain_1}
+  __mbarrier_arrive_and_drop: {advice: *copy_with_plain_1}
+  __mbarrier_init: {advice: *copy_with_plain_1}
+  __mbarrier_inval: {advice: *copy_with_plain_1}
+  __mbarrier_maximum_count: {advice: *copy_with_plain_1}
+  __mbarrier_test_wait: {advice: *copy_with_plain_1}
+  __mbarrier_test_wait_parity: {advice: *copy_with_plain_1}
+  __mbarrier_token_pending_count: {advice: *copy_with_plain_1}
+  __mbarrier_try_wait: {advice: *copy_with_plain_1}
+  __mbarrier_try_wait_parity: {advice: *copy_with_plain_1}
   __mul24: __mul24
   __mul64hi: __mul64hi
   __mulhi: __mulhi
   __nanosleep: null
   __nv_associate_access_property: null
-  __nv_cvt_bfloat162raw_to_e8m0x2: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
+  __nv_cvt_bfloat162raw_to_e8m0x2: {advice: &rocm_7_has_3 "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
   __nv_cvt_bfloat162raw_to_ue5m3x2: null
-  __nv_cvt_bfloat16raw2_to_fp4x2: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
-  __nv_cvt_bfloat16raw2_to_fp6x2: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
+  __nv_cvt_bfloat16raw2_to_fp4x2: {advice: *rocm_7_has_3}
+  __nv_cvt_bfloat16raw2_to_fp6x2: {advice: *rocm_7_has_3}
   __nv_cvt_bfloat16raw2_to_fp8x2: {hip: __hip_cvt_bfloat16raw2_to_fp8x2, since: "6.3", support: fp8_ocp}
-  __nv_cvt_bfloat16raw_to_e8m0: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
-  __nv_cvt_bfloat16raw_to_fp4: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
-  __nv_cvt_bfloat16raw_to_fp6: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
+  __nv_cvt_bfloat16raw_to_e8m0: {advice: *rocm_7_has_3}
+  __nv_cvt_bfloat16raw_to_fp4: {advice: *rocm_7_has_3}
+  __nv_cvt_bfloat16raw_to_fp6: {advice: *rocm_7_has_3}
   __nv_cvt_bfloat16raw_to_fp8: {hip: __hip_cvt_bfloat16raw_to_fp8, since: "6.3", support: fp8_ocp}
   __nv_cvt_bfloat16raw_to_ue5m3: null
-  __nv_cvt_double2_to_e8m0x2: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
-  __nv_cvt_double2_to_fp4x2: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
-  __nv_cvt_double2_to_fp6x2: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
+  __nv_cvt_double2_to_e8m0x2: {advice: *rocm_7_has_3}
+  __nv_cvt_double2_to_fp4x2: {advice: *rocm_7_has_3}
+  __nv_cvt_double2_to_fp6x2: {advice: *rocm_7_has_3}
   __nv_cvt_double2_to_fp8x2: {hip: __hip_cvt_double2_to_fp8x2, since: "6.3", support: fp8_ocp}
   __nv_cvt_double2_to_ue5m3x2: null
-  __nv_cvt_double_to_e8m0: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
-  __nv_cvt_double_to_fp4: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
-  __nv_cvt_double_to_fp6: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
+  __nv_cvt_double_to_e8m0: {advice: *rocm_7_has_3}
+  __nv_cvt_double_to_fp4: {advice: *rocm_7_has_3}
+  __nv_cvt_double_to_fp6: {advice: *rocm_7_has_3}
   __nv_cvt_double_to_fp8: {hip: __hip_cvt_double_to_fp8, since: "6.3", support: fp8_ocp}
   __nv_cvt_double_to_ue5m3: null
-  __nv_cvt_e8m0_to_bf16raw: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
-  __nv_cvt_e8m0x2_to_bf162raw: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
-  __nv_cvt_float2_to_e8m0x2: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
-  __nv_cvt_float2_to_fp4x2: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
-  __nv_cvt_float2_to_fp6x2: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
+  __nv_cvt_e8m0_to_bf16raw: {advice: *rocm_7_has_3}
+  __nv_cvt_e8m0x2_to_bf162raw: {advice: *rocm_7_has_3}
+  __nv_cvt_float2_to_e8m0x2: {advice: *rocm_7_has_3}
+  __nv_cvt_float2_to_fp4x2: {advice: *rocm_7_has_3}
+  __nv_cvt_float2_to_fp6x2: {advice: *rocm_7_has_3}
   __nv_cvt_float2_to_fp8x2: {hip: __hip_cvt_float2_to_fp8x2, since: "6.3", support: fp8_ocp}
   __nv_cvt_float2_to_ue5m3x2: null
-  __nv_cvt_float_to_e8m0: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
-  __nv_cvt_float_to_fp4: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
-  __nv_cvt_float_to_fp6: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
+  __nv_cvt_float_to_e8m0: {advice: *rocm_7_has_3}
+  __nv_cvt_float_to_fp4: {advice: *rocm_7_has_3}
+  __nv_cvt_float_to_fp6: {advice: *rocm_7_has_3}
   __nv_cvt_float_to_fp8: {hip: __hip_cvt_float_to_fp8, since: "6.3", support: fp8_ocp}
   __nv_cvt_float_to_ue5m3: null
-  __nv_cvt_fp4_to_bf16raw: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
-  __nv_cvt_fp4_to_halfraw: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
-  __nv_cvt_fp4x2_to_bf162raw: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
-  __nv_cvt_fp4x2_to_halfraw2: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
-  __nv_cvt_fp6_to_bf16raw: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
-  __nv_cvt_fp6_to_halfraw: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
-  __nv_cvt_fp6x2_to_bf162raw: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
-  __nv_cvt_fp6x2_to_halfraw2: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
+  __nv_cvt_fp4_to_bf16raw: {advice: *rocm_7_has_3}
+  __nv_cvt_fp4_to_halfraw: {advice: *rocm_7_has_3}
+  __nv_cvt_fp4x2_to_bf162raw: {advice: *rocm_7_has_3}
+  __nv_cvt_fp4x2_to_halfraw2: {advice: *rocm_7_has_3}
+  __nv_cvt_fp6_to_bf16raw: {advice: *rocm_7_has_3}
+  __nv_cvt_fp6_to_halfraw: {advice: *rocm_7_has_3}
+  __nv_cvt_fp6x2_to_bf162raw: {advice: *rocm_7_has_3}
+  __nv_cvt_fp6x2_to_halfraw2: {advice: *rocm_7_has_3}
   __nv_cvt_fp8_to_bf16raw: null
   __nv_cvt_fp8_to_halfraw: {hip: __hip_cvt_fp8_to_halfraw, since: "6.3", support: fp8_ocp}
   __nv_cvt_fp8x2_to_bf162raw: null
   __nv_cvt_fp8x2_to_halfraw2: {hip: __hip_cvt_fp8x2_to_halfraw2, since: "6.3", support: fp8_ocp}
   __nv_cvt_half2raw_to_ue5m3x2: null
-  __nv_cvt_halfraw2_to_fp4x2: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
-  __nv_cvt_halfraw2_to_fp6x2: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
+  __nv_cvt_halfraw2_to_fp4x2: {advice: *rocm_7_has_3}
+  __nv_cvt_halfraw2_to_fp6x2: {advice: *rocm_7_has_3}
   __nv_cvt_halfraw2_to_fp8x2: {hip: __hip_cvt_halfraw2_to_fp8x2, since: "6.3", support: fp8_ocp}
-  __nv_cvt_halfraw_to_fp4: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
-  __nv_cvt_halfraw_to_fp6: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
+  __nv_cvt_halfraw_to_fp4: {advice: *rocm_7_has_3}
+  __nv_cvt_halfraw_to_fp6: {advice: *rocm_7_has_3}
   __nv_cvt_halfraw_to_fp8: {hip: __hip_cvt_halfraw_to_fp8, since: "6.3", support: fp8_ocp}
   __nv_cvt_halfraw_to_ue5m3: null
   __nv_cvt_ue5m3_to_bf16raw: null
   __nv_cvt_ue5m3_to_halfraw: null
   __nv_cvt_ue5m3x2_to_bf162raw: null
   __nv_cvt_ue5m3x2_to_halfraw2: null
-  __pipeline_arrive_on: {advice: "Copy with plain loads and stores, then call __syncthreads()."}
-  __pipeline_commit: {advice: "Copy with plain loads and stores, then call __syncthreads()."}
-  __pipeline_memcpy_async: {advice: "Copy with plain loads and stores, then call __syncthreads()."}
-  __pipeline_wait_prior: {advice: "Copy with plain loads and stores, then call __syncthreads()."}
+  __pipeline_arrive_on: {advice: *copy_with_plain_1}
+  __pipeline_commit: {advice: *copy_with_plain_1}
+  __pipeline_memcpy_async: {advice: *copy_with_plain_1}
+  __pipeline_wait_prior: {advice: *copy_with_plain_1}
   __pm0: null
   __pm1: null
   __pm2: null
@@ -574,7 +574,7 @@ functions:
   __tanhf: null
   __threadfence: __threadfence
   __threadfence_block: __threadfence_block
-  __threadfence_cluster: {advice: "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
+  __threadfence_cluster: {advice: *amd_gpus_have_2}
   __threadfence_system: __threadfence_system
   __trap: null
   __uhadd: __uhadd
@@ -855,7 +855,7 @@ functions:
   make_double2: make_double2
   make_double3: make_double3
   make_double4: make_double4
-  make_double4_16a: {hip: make_double4, differs: "HIP aligns this type to 32 bytes, not 16"}
+  make_double4_16a: {hip: make_double4, differs: &hip_aligns_this_4 "HIP aligns this type to 32 bytes, not 16"}
   make_double4_32a: make_double4
   make_float1: make_float1
   make_float2: make_float2
@@ -870,13 +870,13 @@ functions:
   make_long2: make_long2
   make_long3: make_long3
   make_long4: make_long4
-  make_long4_16a: {hip: make_long4, differs: "HIP aligns this type to 32 bytes, not 16"}
+  make_long4_16a: {hip: make_long4, differs: *hip_aligns_this_4}
   make_long4_32a: make_long4
   make_longlong1: make_longlong1
   make_longlong2: make_longlong2
   make_longlong3: make_longlong3
   make_longlong4: make_longlong4
-  make_longlong4_16a: {hip: make_longlong4, differs: "HIP aligns this type to 32 bytes, not 16"}
+  make_longlong4_16a: {hip: make_longlong4, differs: *hip_aligns_this_4}
   make_longlong4_32a: make_longlong4
   make_short1: make_short1
   make_short2: make_short2
@@ -894,13 +894,13 @@ functions:
   make_ulong2: make_ulong2
   make_ulong3: make_ulong3
   make_ulong4: make_ulong4
-  make_ulong4_16a: {hip: make_ulong4, differs: "HIP aligns this type to 32 bytes, not 16"}
+  make_ulong4_16a: {hip: make_ulong4, differs: *hip_aligns_this_4}
   make_ulong4_32a: make_ulong4
   make_ulonglong1: make_ulonglong1
   make_ulonglong2: make_ulonglong2
   make_ulonglong3: make_ulonglong3
   make_ulonglong4: make_ulonglong4
-  make_ulonglong4_16a: {hip: make_ulonglong4, differs: "HIP aligns this type to 32 bytes, not 16"}
+  make_ulonglong4_16a: {hip: make_ulonglong4, differs: *hip_aligns_this_4}
   make_ulonglong4_32a: make_ulonglong4
   make_ushort1: make_ushort1
   make_ushort2: make_ushort2
@@ -977,37 +977,37 @@ types:
   __nv_bfloat162: __hip_bfloat162
   __nv_bfloat162_raw: {hip: __hip_bfloat162_raw, since: "6.4"}
   __nv_bfloat16_raw: {hip: __hip_bfloat16_raw, since: "6.4"}
-  __nv_fp4_e2m1: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
-  __nv_fp4_interpretation_t: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
+  __nv_fp4_e2m1: {advice: *rocm_7_has_3}
+  __nv_fp4_interpretation_t: {advice: *rocm_7_has_3}
   __nv_fp4_storage_t: {hip: __hip_fp8_storage_t, since: "6.4"}
-  __nv_fp4x2_e2m1: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
+  __nv_fp4x2_e2m1: {advice: *rocm_7_has_3}
   __nv_fp4x2_storage_t: {hip: __hip_fp8_storage_t, since: "6.4"}
-  __nv_fp4x4_e2m1: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
+  __nv_fp4x4_e2m1: {advice: *rocm_7_has_3}
   __nv_fp4x4_storage_t: {hip: __hip_fp8x2_storage_t, since: "6.4"}
-  __nv_fp6_e2m3: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
-  __nv_fp6_e3m2: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
-  __nv_fp6_interpretation_t: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
+  __nv_fp6_e2m3: {advice: *rocm_7_has_3}
+  __nv_fp6_e3m2: {advice: *rocm_7_has_3}
+  __nv_fp6_interpretation_t: {advice: *rocm_7_has_3}
   __nv_fp6_storage_t: {hip: __hip_fp8_storage_t, since: "6.4"}
-  __nv_fp6x2_e2m3: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
-  __nv_fp6x2_e3m2: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
+  __nv_fp6x2_e2m3: {advice: *rocm_7_has_3}
+  __nv_fp6x2_e3m2: {advice: *rocm_7_has_3}
   __nv_fp6x2_storage_t: {hip: __hip_fp8x2_storage_t, since: "6.4"}
-  __nv_fp6x4_e2m3: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
-  __nv_fp6x4_e3m2: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
+  __nv_fp6x4_e2m3: {advice: *rocm_7_has_3}
+  __nv_fp6x4_e3m2: {advice: *rocm_7_has_3}
   __nv_fp6x4_storage_t: {hip: __hip_fp8x4_storage_t, since: "6.4"}
   __nv_fp8_e4m3: {hip: __hip_fp8_e4m3, since: "6.3", support: fp8_ocp}
   __nv_fp8_e5m2: {hip: __hip_fp8_e5m2, since: "6.3", support: fp8_ocp}
-  __nv_fp8_e8m0: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
+  __nv_fp8_e8m0: {advice: *rocm_7_has_3}
   __nv_fp8_interpretation_t: {hip: __hip_fp8_interpretation_t, since: "6.4"}
   __nv_fp8_storage_t: {hip: __hip_fp8_storage_t, since: "6.4"}
   __nv_fp8_ue5m3: null
   __nv_fp8x2_e4m3: {hip: __hip_fp8x2_e4m3, since: "6.3", support: fp8_ocp}
   __nv_fp8x2_e5m2: {hip: __hip_fp8x2_e5m2, since: "6.3", support: fp8_ocp}
-  __nv_fp8x2_e8m0: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
+  __nv_fp8x2_e8m0: {advice: *rocm_7_has_3}
   __nv_fp8x2_storage_t: {hip: __hip_fp8x2_storage_t, since: "6.4"}
   __nv_fp8x2_ue5m3: null
   __nv_fp8x4_e4m3: {hip: __hip_fp8x4_e4m3, since: "6.3", support: fp8_ocp}
   __nv_fp8x4_e5m2: {hip: __hip_fp8x4_e5m2, since: "6.3", support: fp8_ocp}
-  __nv_fp8x4_e8m0: {advice: "ROCm 7 has these formats in hip/hip_fp4.h and hip/hip_fp6.h, with __hip_ names."}
+  __nv_fp8x4_e8m0: {advice: *rocm_7_has_3}
   __nv_fp8x4_storage_t: {hip: __hip_fp8x4_storage_t, since: "6.4"}
   __nv_fp8x4_ue5m3: null
   __nv_half: __half
@@ -1027,7 +1027,7 @@ types:
   double2: {hip: double2, calls: {tag: {drop: [1]}}}
   double3: {hip: double3, calls: {tag: {drop: [1]}}}
   double4: {hip: double4, calls: {tag: {drop: [1]}}}
-  double4_16a: {hip: double4, differs: "HIP aligns this type to 32 bytes, not 16", calls: {tag: {drop: [1]}}}
+  double4_16a: {hip: double4, differs: *hip_aligns_this_4, calls: {tag: {drop: [1]}}}
   double4_32a: {hip: double4, calls: {tag: {drop: [1]}}}
   float1: {hip: float1, calls: {tag: {drop: [1]}}}
   float2: {hip: float2, calls: {tag: {drop: [1]}}}
@@ -1043,13 +1043,13 @@ types:
   long2: {hip: long2, calls: {tag: {drop: [1]}}}
   long3: {hip: long3, calls: {tag: {drop: [1]}}}
   long4: {hip: long4, calls: {tag: {drop: [1]}}}
-  long4_16a: {hip: long4, differs: "HIP aligns this type to 32 bytes, not 16", calls: {tag: {drop: [1]}}}
+  long4_16a: {hip: long4, differs: *hip_aligns_this_4, calls: {tag: {drop: [1]}}}
   long4_32a: {hip: long4, calls: {tag: {drop: [1]}}}
   longlong1: {hip: longlong1, calls: {tag: {drop: [1]}}}
   longlong2: {hip: longlong2, calls: {tag: {drop: [1]}}}
   longlong3: {hip: longlong3, calls: {tag: {drop: [1]}}}
   longlong4: {hip: longlong4, calls: {tag: {drop: [1]}}}
-  longlong4_16a: {hip: longlong4, differs: "HIP aligns this type to 32 bytes, not 16", calls: {tag: {drop: [1]}}}
+  longlong4_16a: {hip: longlong4, differs: *hip_aligns_this_4, calls: {tag: {drop: [1]}}}
   longlong4_32a: {hip: longlong4, calls: {tag: {drop: [1]}}}
   nv_bfloat16: __hip_bfloat16
   nv_bfloat162: __hip_bfloat162
@@ -1071,13 +1071,13 @@ types:
   ulong2: {hip: ulong2, calls: {tag: {drop: [1]}}}
   ulong3: {hip: ulong3, calls: {tag: {drop: [1]}}}
   ulong4: {hip: ulong4, calls: {tag: {drop: [1]}}}
-  ulong4_16a: {hip: ulong4, differs: "HIP aligns this type to 32 bytes, not 16", calls: {tag: {drop: [1]}}}
+  ulong4_16a: {hip: ulong4, differs: *hip_aligns_this_4, calls: {tag: {drop: [1]}}}
   ulong4_32a: {hip: ulong4, calls: {tag: {drop: [1]}}}
   ulonglong1: {hip: ulonglong1, calls: {tag: {drop: [1]}}}
   ulonglong2: {hip: ulonglong2, calls: {tag: {drop: [1]}}}
   ulonglong3: {hip: ulonglong3, calls: {tag: {drop: [1]}}}
   ulonglong4: {hip: ulonglong4, calls: {tag: {drop: [1]}}}
-  ulonglong4_16a: {hip: ulonglong4, differs: "HIP aligns this type to 32 bytes, not 16", calls: {tag: {drop: [1]}}}
+  ulonglong4_16a: {hip: ulonglong4, differs: *hip_aligns_this_4, calls: {tag: {drop: [1]}}}
   ulonglong4_32a: {hip: ulonglong4, calls: {tag: {drop: [1]}}}
   ushort1: {hip: ushort1, calls: {tag: {drop: [1]}}}
   ushort2: {hip: ushort2, calls: {tag: {drop: [1]}}}
@@ -1207,7 +1207,7 @@ constants:
   __NV_NOSAT: {hip: __HIP_NOSAT, since: "6.4"}
   __NV_SATFINITE: {hip: __HIP_SATFINITE, since: "6.4"}
   __NV_THREAD_SCOPE_BLOCK: null
-  __NV_THREAD_SCOPE_CLUSTER: {advice: "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
+  __NV_THREAD_SCOPE_CLUSTER: {advice: *amd_gpus_have_2}
   __NV_THREAD_SCOPE_DEVICE: null
   __NV_THREAD_SCOPE_SYSTEM: null
   __NV_THREAD_SCOPE_THREAD: null

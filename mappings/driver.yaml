@@ -10,8 +10,8 @@ headers:
   cudaGL.h: {support: gl_interop}
   "cuda*Typedefs.h": {advice: "Write decltype(&hipFunction) in place of a PFN_ type."}
   "cudaD3D*.h": {advice: "Share Direct3D resources through hipImportExternalMemory."}
-  cudaEGL.h: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaVDPAU.h: {advice: "Decode video with rocDecode."}
+  cudaEGL.h: {advice: &use_hip_s_1 "Use HIP's OpenGL interop, or hipImportExternalMemory."}
+  cudaVDPAU.h: {advice: &decode_video_with_2 "Decode video with rocDecode."}
 functions:
   cuArray3DCreate: hipArray3DCreate
   cuArray3DCreate_v2: hipArray3DCreate
@@ -50,15 +50,15 @@ functions:
   cuCtxDetach: null
   cuCtxDisablePeerAccess: hipCtxDisablePeerAccess
   cuCtxEnablePeerAccess: hipCtxEnablePeerAccess
-  cuCtxFromGreenCtx: {advice: "Restrict a stream to some compute units with hipExtStreamCreateWithCUMask."}
-  cuCtxGetApiVersion: {hip: hipCtxGetApiVersion, differs: "it returns hipErrorNotSupported on AMD GPUs", calls: {2: {wrap: {2: "(int*)($)"}}}}
-  cuCtxGetCacheConfig: {hip: hipCtxGetCacheConfig, differs: "it returns hipErrorNotSupported on AMD GPUs"}
+  cuCtxFromGreenCtx: {advice: &restrict_a_stream_3 "Restrict a stream to some compute units with hipExtStreamCreateWithCUMask."}
+  cuCtxGetApiVersion: {hip: hipCtxGetApiVersion, differs: &it_returns_hiperrornotsupported_4 "it returns hipErrorNotSupported on AMD GPUs", calls: {2: {wrap: {2: "(int*)($)"}}}}
+  cuCtxGetCacheConfig: {hip: hipCtxGetCacheConfig, differs: *it_returns_hiperrornotsupported_4}
   cuCtxGetCurrent: hipCtxGetCurrent
   cuCtxGetDevResource: null
   cuCtxGetDevice: hipCtxGetDevice
   cuCtxGetDevice_v2: {advice: "Port the call by hand: hipCtxGetDevice has no form with 2 argument(s), only with 1."}
   cuCtxGetExecAffinity: null
-  cuCtxGetFlags: {hip: hipCtxGetFlags, differs: "it returns hipErrorNotSupported on AMD GPUs"}
+  cuCtxGetFlags: {hip: hipCtxGetFlags, differs: *it_returns_hiperrornotsupported_4}
   cuCtxGetId: null
   cuCtxGetLimit: hipDeviceGetLimit
   cuCtxGetSharedMemConfig: hipCtxGetSharedMemConfig
@@ -69,11 +69,11 @@ functions:
   cuCtxPushCurrent_v2: hipCtxPushCurrent
   cuCtxRecordEvent: null
   cuCtxResetPersistingL2Cache: {advice: "Remove it; AMD GPUs have no persisting L2 cache."}
-  cuCtxSetCacheConfig: {hip: hipCtxSetCacheConfig, differs: "it returns hipErrorNotSupported on AMD GPUs"}
+  cuCtxSetCacheConfig: {hip: hipCtxSetCacheConfig, differs: *it_returns_hiperrornotsupported_4}
   cuCtxSetCurrent: hipCtxSetCurrent
   cuCtxSetFlags: null
   cuCtxSetLimit: hipDeviceSetLimit
-  cuCtxSetSharedMemConfig: {hip: hipCtxSetSharedMemConfig, differs: "it returns hipErrorNotSupported on AMD GPUs"}
+  cuCtxSetSharedMemConfig: {hip: hipCtxSetSharedMemConfig, differs: *it_returns_hiperrornotsupported_4}
   cuCtxSynchronize: hipDeviceSynchronize
   cuCtxSynchronize_v2: {advice: "Port the call by hand: hipCtxSynchronize has no form with 1 argument(s), only with 0."}
   cuCtxWaitEvent: null
@@ -93,7 +93,7 @@ functions:
   cuDeviceGetDefaultMemPool: hipDeviceGetDefaultMemPool
   cuDeviceGetDevResource: {hip: hipDeviceGetDevResource, since: "10.0", unproven: true}
   cuDeviceGetExecAffinitySupport: null
-  cuDeviceGetFabricClusterUuid: {advice: "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
+  cuDeviceGetFabricClusterUuid: {advice: &amd_gpus_have_5 "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
   cuDeviceGetGraphMemAttribute: hipDeviceGetGraphMemAttribute
   cuDeviceGetHostAtomicCapabilities: null
   cuDeviceGetLuid: null
@@ -123,17 +123,17 @@ functions:
   cuDeviceTotalMem_v2: hipDeviceTotalMem
   cuDeviceUnregisterAsyncNotification: null
   cuDriverGetVersion: hipDriverGetVersion
-  cuEGLStreamConsumerAcquireFrame: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cuEGLStreamConsumerConnect: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cuEGLStreamConsumerConnectWithFlags: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cuEGLStreamConsumerDisconnect: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cuEGLStreamConsumerReleaseFrame: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cuEGLStreamProducerConnect: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cuEGLStreamProducerDisconnect: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cuEGLStreamProducerPresentFrame: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cuEGLStreamProducerReturnFrame: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
+  cuEGLStreamConsumerAcquireFrame: {advice: *use_hip_s_1}
+  cuEGLStreamConsumerConnect: {advice: *use_hip_s_1}
+  cuEGLStreamConsumerConnectWithFlags: {advice: *use_hip_s_1}
+  cuEGLStreamConsumerDisconnect: {advice: *use_hip_s_1}
+  cuEGLStreamConsumerReleaseFrame: {advice: *use_hip_s_1}
+  cuEGLStreamProducerConnect: {advice: *use_hip_s_1}
+  cuEGLStreamProducerDisconnect: {advice: *use_hip_s_1}
+  cuEGLStreamProducerPresentFrame: {advice: *use_hip_s_1}
+  cuEGLStreamProducerReturnFrame: {advice: *use_hip_s_1}
   cuEventCreate: hipEventCreateWithFlags
-  cuEventCreateFromEGLSync: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
+  cuEventCreateFromEGLSync: {advice: *use_hip_s_1}
   cuEventDestroy: hipEventDestroy
   cuEventDestroy_v2: hipEventDestroy
   cuEventElapsedTime: hipEventElapsedTime
@@ -154,24 +154,24 @@ functions:
   cuFuncIsLoaded: null
   cuFuncLoad: null
   cuFuncSetAttribute: {advice: "Remove the call. A kernel may use all of an AMD GPU's shared memory without opting in."}
-  cuFuncSetBlockShape: {advice: "Launch with hipModuleLaunchKernel."}
-  cuFuncSetCacheConfig: {hip: hipFuncSetCacheConfig, advice: "Remove the call. AMD GPUs have no configurable cache."}
-  cuFuncSetSharedMemConfig: hipFuncSetSharedMemConfig
-  cuFuncSetSharedSize: {advice: "Launch with hipModuleLaunchKernel."}
-  cuGLCtxCreate: {advice: "Use hipGraphicsGLRegisterBuffer and hipGraphicsMapResources."}
-  cuGLCtxCreate_v2: {advice: "Use hipGraphicsGLRegisterBuffer and hipGraphicsMapResources."}
+  cuFuncSetBlockShape: {advice: &launch_with_hipmodulelaunchkernel_6 "Launch with hipModuleLaunchKernel."}
+  cuFuncSetCacheConfig: {advice: "Remove the call. AMD GPUs have no configurable cache."}
+  cuFuncSetSharedMemConfig: {advice: "Port the call by hand: argument 1 of hipFuncSetSharedMemConfig is const void *, not CUfunction."}
+  cuFuncSetSharedSize: {advice: *launch_with_hipmodulelaunchkernel_6}
+  cuGLCtxCreate: {advice: &use_hipgraphicsglregisterbuffer_and_7 "Use hipGraphicsGLRegisterBuffer and hipGraphicsMapResources."}
+  cuGLCtxCreate_v2: {advice: *use_hipgraphicsglregisterbuffer_and_7}
   cuGLGetDevices: hipGLGetDevices
   cuGLGetDevices_v2: hipGLGetDevices
-  cuGLInit: {advice: "Use hipGraphicsGLRegisterBuffer and hipGraphicsMapResources."}
-  cuGLMapBufferObject: {advice: "Use hipGraphicsGLRegisterBuffer and hipGraphicsMapResources."}
-  cuGLMapBufferObjectAsync: {advice: "Use hipGraphicsGLRegisterBuffer and hipGraphicsMapResources."}
-  cuGLMapBufferObjectAsync_v2: {advice: "Use hipGraphicsGLRegisterBuffer and hipGraphicsMapResources."}
-  cuGLMapBufferObject_v2: {advice: "Use hipGraphicsGLRegisterBuffer and hipGraphicsMapResources."}
-  cuGLRegisterBufferObject: {advice: "Use hipGraphicsGLRegisterBuffer and hipGraphicsMapResources."}
-  cuGLSetBufferObjectMapFlags: {advice: "Use hipGraphicsGLRegisterBuffer and hipGraphicsMapResources."}
-  cuGLUnmapBufferObject: {advice: "Use hipGraphicsGLRegisterBuffer and hipGraphicsMapResources."}
-  cuGLUnmapBufferObjectAsync: {advice: "Use hipGraphicsGLRegisterBuffer and hipGraphicsMapResources."}
-  cuGLUnregisterBufferObject: {advice: "Use hipGraphicsGLRegisterBuffer and hipGraphicsMapResources."}
+  cuGLInit: {advice: *use_hipgraphicsglregisterbuffer_and_7}
+  cuGLMapBufferObject: {advice: *use_hipgraphicsglregisterbuffer_and_7}
+  cuGLMapBufferObjectAsync: {advice: *use_hipgraphicsglregisterbuffer_and_7}
+  cuGLMapBufferObjectAsync_v2: {advice: *use_hipgraphicsglregisterbuffer_and_7}
+  cuGLMapBufferObject_v2: {advice: *use_hipgraphicsglregisterbuffer_and_7}
+  cuGLRegisterBufferObject: {advice: *use_hipgraphicsglregisterbuffer_and_7}
+  cuGLSetBufferObjectMapFlags: {advice: *use_hipgraphicsglregisterbuffer_and_7}
+  cuGLUnmapBufferObject: {advice: *use_hipgraphicsglregisterbuffer_and_7}
+  cuGLUnmapBufferObjectAsync: {advice: *use_hipgraphicsglregisterbuffer_and_7}
+  cuGLUnregisterBufferObject: {advice: *use_hipgraphicsglregisterbuffer_and_7}
   cuGetErrorName: hipDrvGetErrorName
   cuGetErrorString: hipDrvGetErrorString
   cuGetExportTable: null
@@ -200,7 +200,7 @@ functions:
   cuGraphBatchMemOpNodeSetParams: {hip: hipGraphBatchMemOpNodeSetParams, since: "6.4", calls: {2: {wrap: {2: "(hipBatchMemOpNodeParams*)($)"}}}}
   cuGraphChildGraphNodeGetGraph: hipGraphChildGraphNodeGetGraph
   cuGraphClone: hipGraphClone
-  cuGraphConditionalHandleCreate: {advice: "HIP graphs have no conditional nodes; decide on the host."}
+  cuGraphConditionalHandleCreate: {advice: &hip_graphs_have_8 "HIP graphs have no conditional nodes; decide on the host."}
   cuGraphCreate: hipGraphCreate
   cuGraphDebugDotPrint: hipGraphDebugDotPrint
   cuGraphDestroy: hipGraphDestroy
@@ -274,11 +274,11 @@ functions:
   cuGraphRemoveDependencies_v2: {advice: "Port the call by hand: hipGraphRemoveDependencies has no form with 5 argument(s), only with 4."}
   cuGraphRetainUserObject: hipGraphRetainUserObject
   cuGraphUpload: hipGraphUpload
-  cuGraphicsEGLRegisterImage: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
+  cuGraphicsEGLRegisterImage: {advice: *use_hip_s_1}
   cuGraphicsGLRegisterBuffer: hipGraphicsGLRegisterBuffer
   cuGraphicsGLRegisterImage: hipGraphicsGLRegisterImage
   cuGraphicsMapResources: hipGraphicsMapResources
-  cuGraphicsResourceGetMappedEglFrame: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
+  cuGraphicsResourceGetMappedEglFrame: {advice: *use_hip_s_1}
   cuGraphicsResourceGetMappedMipmappedArray: null
   cuGraphicsResourceGetMappedPointer: hipGraphicsResourceGetMappedPointer
   cuGraphicsResourceGetMappedPointer_v2: hipGraphicsResourceGetMappedPointer
@@ -287,15 +287,15 @@ functions:
   cuGraphicsSubResourceGetMappedArray: hipGraphicsSubResourceGetMappedArray
   cuGraphicsUnmapResources: hipGraphicsUnmapResources
   cuGraphicsUnregisterResource: hipGraphicsUnregisterResource
-  cuGraphicsVDPAURegisterOutputSurface: {advice: "Decode video with rocDecode."}
-  cuGraphicsVDPAURegisterVideoSurface: {advice: "Decode video with rocDecode."}
+  cuGraphicsVDPAURegisterOutputSurface: {advice: *decode_video_with_2}
+  cuGraphicsVDPAURegisterVideoSurface: {advice: *decode_video_with_2}
   cuGreenCtxCreate: {hip: hipGreenCtxCreate, since: "10.0", unproven: true}
-  cuGreenCtxDestroy: {advice: "Restrict a stream to some compute units with hipExtStreamCreateWithCUMask."}
-  cuGreenCtxGetDevResource: {advice: "Restrict a stream to some compute units with hipExtStreamCreateWithCUMask."}
-  cuGreenCtxGetId: {advice: "Restrict a stream to some compute units with hipExtStreamCreateWithCUMask."}
-  cuGreenCtxRecordEvent: {advice: "Restrict a stream to some compute units with hipExtStreamCreateWithCUMask."}
-  cuGreenCtxStreamCreate: {advice: "Restrict a stream to some compute units with hipExtStreamCreateWithCUMask."}
-  cuGreenCtxWaitEvent: {advice: "Restrict a stream to some compute units with hipExtStreamCreateWithCUMask."}
+  cuGreenCtxDestroy: {advice: *restrict_a_stream_3}
+  cuGreenCtxGetDevResource: {advice: *restrict_a_stream_3}
+  cuGreenCtxGetId: {advice: *restrict_a_stream_3}
+  cuGreenCtxRecordEvent: {advice: *restrict_a_stream_3}
+  cuGreenCtxStreamCreate: {advice: *restrict_a_stream_3}
+  cuGreenCtxWaitEvent: {advice: *restrict_a_stream_3}
   cuImportExternalMemory: hipImportExternalMemory
   cuImportExternalSemaphore: hipImportExternalSemaphore
   cuInit: hipInit
@@ -309,15 +309,15 @@ functions:
   cuKernelGetFunction: {hip: hipKernelGetFunction, since: "10.0", unproven: true}
   cuKernelGetLibrary: {hip: hipKernelGetLibrary, since: "7.2", unproven: true}
   cuKernelGetName: {hip: hipKernelGetName, since: "7.2", unproven: true}
-  cuKernelGetParamCount: {advice: "Load code with hipModuleLoadData."}
+  cuKernelGetParamCount: {advice: &load_code_with_9 "Load code with hipModuleLoadData."}
   cuKernelGetParamInfo: {hip: hipKernelGetParamInfo, since: "10.0", unproven: true}
   cuKernelSetAttribute: {hip: hipKernelSetAttribute, since: "10.0", unproven: true}
-  cuKernelSetCacheConfig: {advice: "Load code with hipModuleLoadData."}
-  cuLaunch: {advice: "Launch with hipModuleLaunchKernel."}
+  cuKernelSetCacheConfig: {advice: *load_code_with_9}
+  cuLaunch: {advice: *launch_with_hipmodulelaunchkernel_6}
   cuLaunchCooperativeKernel: hipModuleLaunchCooperativeKernel
   cuLaunchCooperativeKernelMultiDevice: hipModuleLaunchCooperativeKernelMultiDevice
-  cuLaunchGrid: {advice: "Launch with hipModuleLaunchKernel."}
-  cuLaunchGridAsync: {advice: "Launch with hipModuleLaunchKernel."}
+  cuLaunchGrid: {advice: *launch_with_hipmodulelaunchkernel_6}
+  cuLaunchGridAsync: {advice: *launch_with_hipmodulelaunchkernel_6}
   cuLaunchHostFunc: hipLaunchHostFunc
   cuLaunchHostFunc_v2: {advice: "Port the call by hand: hipLaunchHostFunc has no form with 4 argument(s), only with 3."}
   cuLaunchKernel: hipModuleLaunchKernel
@@ -327,8 +327,8 @@ functions:
   cuLibraryGetKernel: {hip: hipLibraryGetKernel, since: "7.1", unproven: true}
   cuLibraryGetKernelCount: {hip: hipLibraryGetKernelCount, since: "7.1", unproven: true}
   cuLibraryGetManaged: {hip: hipLibraryGetManaged, since: "10.0", unproven: true}
-  cuLibraryGetModule: {advice: "Load code with hipModuleLoadData."}
-  cuLibraryGetUnifiedFunction: {advice: "Load code with hipModuleLoadData."}
+  cuLibraryGetModule: {advice: *load_code_with_9}
+  cuLibraryGetUnifiedFunction: {advice: *load_code_with_9}
   cuLibraryLoadData: {hip: hipLibraryLoadData, since: "7.1", unproven: true}
   cuLibraryLoadFromFile: {hip: hipLibraryLoadFromFile, since: "7.1", unproven: true}
   cuLibraryUnload: {hip: hipLibraryUnload, since: "7.1", unproven: true}
@@ -399,7 +399,7 @@ functions:
   cuMemHostUnregister: hipHostUnregister
   cuMemImportFromShareableHandle: hipMemImportFromShareableHandle
   cuMemMap: hipMemMap
-  cuMemMapArrayAsync: {hip: hipMemMapArrayAsync, differs: "it returns hipErrorNotSupported on AMD GPUs"}
+  cuMemMapArrayAsync: {hip: hipMemMapArrayAsync, differs: *it_returns_hiperrornotsupported_4}
   cuMemPoolCreate: hipMemPoolCreate
   cuMemPoolDestroy: hipMemPoolDestroy
   cuMemPoolExportPointer: hipMemPoolExportPointer
@@ -411,7 +411,7 @@ functions:
   cuMemPoolSetAccess: hipMemPoolSetAccess
   cuMemPoolSetAttribute: hipMemPoolSetAttribute
   cuMemPoolTrimTo: hipMemPoolTrimTo
-  cuMemPrefetchAsync: {hip: hipMemPrefetchAsync, calls: {5: {support: runtime_overloads}}}
+  cuMemPrefetchAsync: {hip: hipMemPrefetchAsync, calls: {4: {support: runtime_overloads}, 5: {support: runtime_overloads}}}
   cuMemPrefetchAsync_v2: {advice: "Port the call by hand: hipMemPrefetchAsync has no form with 5 argument(s), only with 4."}
   cuMemPrefetchBatchAsync: {hip: hipMemPrefetchBatchAsync, since: "10.0", unproven: true}
   cuMemRangeGetAttribute: hipMemRangeGetAttribute
@@ -431,8 +431,8 @@ functions:
   cuMemcpy3D: hipDrvMemcpy3D
   cuMemcpy3DAsync: hipDrvMemcpy3DAsync
   cuMemcpy3DAsync_v2: hipDrvMemcpy3DAsync
-  cuMemcpy3DBatchAsync: {advice: "Port the call by hand: hipMemcpy3DBatchAsync has no form with 4 argument(s), only with 5."}
-  cuMemcpy3DBatchAsync_v2: {advice: "Port the call by hand: hipMemcpy3DBatchAsync has no form with 4 argument(s), only with 5."}
+  cuMemcpy3DBatchAsync: {hip: hipMemcpy3DBatchAsync, since: "7.1", unproven: true}
+  cuMemcpy3DBatchAsync_v2: {hip: hipMemcpy3DBatchAsync, since: "7.1", unproven: true}
   cuMemcpy3DPeer: {hip: hipMemcpy3DPeer, since: "7.1", unproven: true}
   cuMemcpy3DPeerAsync: {hip: hipMemcpy3DPeerAsync, since: "7.1", unproven: true}
   cuMemcpy3DWithAttributesAsync: null
@@ -446,8 +446,8 @@ functions:
   cuMemcpyAtoHAsync: {hip: hipMemcpyAtoHAsync, since: "6.2"}
   cuMemcpyAtoHAsync_v2: {hip: hipMemcpyAtoHAsync, since: "6.2"}
   cuMemcpyAtoH_v2: hipMemcpyAtoH
-  cuMemcpyBatchAsync: {advice: "Port the call by hand: hipMemcpyBatchAsync has no form with 8 argument(s), only with 9."}
-  cuMemcpyBatchAsync_v2: {advice: "Port the call by hand: hipMemcpyBatchAsync has no form with 8 argument(s), only with 9."}
+  cuMemcpyBatchAsync: {hip: hipMemcpyBatchAsync, since: "7.1", unproven: true}
+  cuMemcpyBatchAsync_v2: {hip: hipMemcpyBatchAsync, since: "7.1", unproven: true}
   cuMemcpyDtoA: {hip: hipMemcpyDtoA, since: "6.2"}
   cuMemcpyDtoA_v2: {hip: hipMemcpyDtoA, since: "6.2"}
   cuMemcpyDtoD: hipMemcpyDtoD
@@ -505,14 +505,14 @@ functions:
   cuModuleLoadDataEx: hipModuleLoadDataEx
   cuModuleLoadFatBinary: {hip: hipModuleLoadFatBinary, since: "7.1", unproven: true}
   cuModuleUnload: hipModuleUnload
-  cuMulticastAddDevice: {advice: "AMD GPUs have no multicast memory; use RCCL."}
-  cuMulticastBindAddr: {advice: "AMD GPUs have no multicast memory; use RCCL."}
-  cuMulticastBindAddr_v2: {advice: "AMD GPUs have no multicast memory; use RCCL."}
-  cuMulticastBindMem: {advice: "AMD GPUs have no multicast memory; use RCCL."}
-  cuMulticastBindMem_v2: {advice: "AMD GPUs have no multicast memory; use RCCL."}
-  cuMulticastCreate: {advice: "AMD GPUs have no multicast memory; use RCCL."}
-  cuMulticastGetGranularity: {advice: "AMD GPUs have no multicast memory; use RCCL."}
-  cuMulticastUnbind: {advice: "AMD GPUs have no multicast memory; use RCCL."}
+  cuMulticastAddDevice: {advice: &amd_gpus_have_10 "AMD GPUs have no multicast memory; use RCCL."}
+  cuMulticastBindAddr: {advice: *amd_gpus_have_10}
+  cuMulticastBindAddr_v2: {advice: *amd_gpus_have_10}
+  cuMulticastBindMem: {advice: *amd_gpus_have_10}
+  cuMulticastBindMem_v2: {advice: *amd_gpus_have_10}
+  cuMulticastCreate: {advice: *amd_gpus_have_10}
+  cuMulticastGetGranularity: {advice: *amd_gpus_have_10}
+  cuMulticastUnbind: {advice: *amd_gpus_have_10}
   cuOccupancyAvailableDynamicSMemPerBlock: {hip: hipOccupancyAvailableDynamicSMemPerBlock, since: "7.2", unproven: true}
   cuOccupancyMaxActiveBlocksPerMultiprocessor: hipModuleOccupancyMaxActiveBlocksPerMultiprocessor
   cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags: hipModuleOccupancyMaxActiveBlocksPerMultiprocessorWithFlags
@@ -520,11 +520,11 @@ functions:
   cuOccupancyMaxPotentialBlockSize: {hip: hipModuleOccupancyMaxPotentialBlockSize, calls: {6: {drop: [4]}}}
   cuOccupancyMaxPotentialBlockSizeWithFlags: {hip: hipModuleOccupancyMaxPotentialBlockSizeWithFlags, calls: {7: {drop: [4]}}}
   cuOccupancyMaxPotentialClusterSize: {hip: hipOccupancyMaxPotentialClusterSize, since: "10.0", unproven: true}
-  cuParamSetSize: {advice: "Launch with hipModuleLaunchKernel."}
-  cuParamSetTexRef: {advice: "Launch with hipModuleLaunchKernel."}
-  cuParamSetf: {advice: "Launch with hipModuleLaunchKernel."}
-  cuParamSeti: {advice: "Launch with hipModuleLaunchKernel."}
-  cuParamSetv: {advice: "Launch with hipModuleLaunchKernel."}
+  cuParamSetSize: {advice: *launch_with_hipmodulelaunchkernel_6}
+  cuParamSetTexRef: {advice: *launch_with_hipmodulelaunchkernel_6}
+  cuParamSetf: {advice: *launch_with_hipmodulelaunchkernel_6}
+  cuParamSeti: {advice: *launch_with_hipmodulelaunchkernel_6}
+  cuParamSetv: {advice: *launch_with_hipmodulelaunchkernel_6}
   cuPointerGetAttribute: hipPointerGetAttribute
   cuPointerGetAttributes: hipDrvPointerGetAttributes
   cuPointerSetAttribute: hipPointerSetAttribute
@@ -549,7 +549,7 @@ functions:
   cuStreamEndCapture: hipStreamEndCapture
   cuStreamEndCaptureToCig: null
   cuStreamGetAttribute: {hip: hipStreamGetAttribute, since: "7.1", unproven: true}
-  cuStreamGetCaptureInfo: {hip: hipStreamGetCaptureInfo, calls: {3: {wrap: {3: "(unsigned long long*)($)"}}, 6: {hip: hipStreamGetCaptureInfo_v2}, 7: {hip: hipStreamGetCaptureInfo_v2, drop: [6]}, 4: {hip: hipStreamGetCaptureInfo_v2}, 5: {hip: hipStreamGetCaptureInfo_v2}}}
+  cuStreamGetCaptureInfo: {hip: hipStreamGetCaptureInfo, calls: {3: {wrap: {3: "(unsigned long long*)($)"}}, 6: {hip: hipStreamGetCaptureInfo_v2, wrap: {3: "(unsigned long long*)($)"}}, 7: {hip: hipStreamGetCaptureInfo_v2, wrap: {3: "(unsigned long long*)($)"}, drop: [6]}}}
   cuStreamGetCaptureInfo_v2: {hip: hipStreamGetCaptureInfo_v2, calls: {6: {wrap: {3: "(unsigned long long*)($)"}}}}
   cuStreamGetCaptureInfo_v3: {advice: "Port the call by hand: hipStreamGetCaptureInfo has no form with 7 argument(s), only with 3."}
   cuStreamGetCtx: null
@@ -567,10 +567,10 @@ functions:
   cuStreamUpdateCaptureDependencies: {hip: hipStreamUpdateCaptureDependencies, calls: {5: {drop: [3]}}}
   cuStreamUpdateCaptureDependencies_v2: {advice: "Port the call by hand: hipStreamUpdateCaptureDependencies has no form with 5 argument(s), only with 4."}
   cuStreamWaitEvent: hipStreamWaitEvent
-  cuStreamWaitValue32: hipStreamWaitValue32
-  cuStreamWaitValue32_v2: hipStreamWaitValue32
-  cuStreamWaitValue64: hipStreamWaitValue64
-  cuStreamWaitValue64_v2: hipStreamWaitValue64
+  cuStreamWaitValue32: {hip: hipStreamWaitValue32, calls: {4: {append_in_c: ["0xFFFFFFFF"]}}}
+  cuStreamWaitValue32_v2: {hip: hipStreamWaitValue32, calls: {4: {append_in_c: ["0xFFFFFFFF"]}}}
+  cuStreamWaitValue64: {hip: hipStreamWaitValue64, calls: {4: {append_in_c: ["0xFFFFFFFFFFFFFFFF"]}}}
+  cuStreamWaitValue64_v2: {hip: hipStreamWaitValue64, calls: {4: {append_in_c: ["0xFFFFFFFFFFFFFFFF"]}}}
   cuStreamWriteValue32: hipStreamWriteValue32
   cuStreamWriteValue32_v2: hipStreamWriteValue32
   cuStreamWriteValue64: hipStreamWriteValue64
@@ -580,11 +580,11 @@ functions:
   cuSurfObjectGetResourceDesc: null
   cuSurfRefGetArray: null
   cuSurfRefSetArray: null
-  cuTensorMapEncodeIm2col: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  cuTensorMapEncodeIm2colWide: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  cuTensorMapEncodeTiled: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  cuTensorMapReplaceAddress: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  cuTensorMapSetAllocationClass: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
+  cuTensorMapEncodeIm2col: {advice: &amd_gpus_have_11 "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
+  cuTensorMapEncodeIm2colWide: {advice: *amd_gpus_have_11}
+  cuTensorMapEncodeTiled: {advice: *amd_gpus_have_11}
+  cuTensorMapReplaceAddress: {advice: *amd_gpus_have_11}
+  cuTensorMapSetAllocationClass: {advice: *amd_gpus_have_11}
   cuTexObjectCreate: hipTexObjectCreate
   cuTexObjectDestroy: hipTexObjectDestroy
   cuTexObjectGetResourceDesc: hipTexObjectGetResourceDesc
@@ -625,9 +625,9 @@ functions:
   cuUserObjectCreate: hipUserObjectCreate
   cuUserObjectRelease: hipUserObjectRelease
   cuUserObjectRetain: hipUserObjectRetain
-  cuVDPAUCtxCreate: {advice: "Decode video with rocDecode."}
-  cuVDPAUCtxCreate_v2: {advice: "Decode video with rocDecode."}
-  cuVDPAUGetDevice: {advice: "Decode video with rocDecode."}
+  cuVDPAUCtxCreate: {advice: *decode_video_with_2}
+  cuVDPAUCtxCreate_v2: {advice: *decode_video_with_2}
+  cuVDPAUGetDevice: {advice: *decode_video_with_2}
   cuWaitExternalSemaphoresAsync: hipWaitExternalSemaphoresAsync
 types:
   CUCoredumpGenerationFlags: null
@@ -651,7 +651,7 @@ types:
   CUDA_BATCH_MEM_OP_NODE_PARAMS_v2_st: {hip: hipBatchMemOpNodeParams, since: "6.4"}
   CUDA_CHILD_GRAPH_NODE_PARAMS: {hip: hipChildGraphNodeParams, since: "6.2"}
   CUDA_CHILD_GRAPH_NODE_PARAMS_st: {hip: hipChildGraphNodeParams, since: "6.2"}
-  CUDA_CONDITIONAL_NODE_PARAMS: {advice: "HIP graphs have no conditional nodes; decide on the host."}
+  CUDA_CONDITIONAL_NODE_PARAMS: {advice: *hip_graphs_have_8}
   CUDA_EVENT_RECORD_NODE_PARAMS: {hip: hipEventRecordNodeParams, since: "6.2"}
   CUDA_EVENT_RECORD_NODE_PARAMS_st: {hip: hipEventRecordNodeParams, since: "6.2"}
   CUDA_EVENT_WAIT_NODE_PARAMS: {hip: hipEventWaitNodeParams, since: "6.2"}
@@ -663,7 +663,7 @@ types:
   CUDA_EXTERNAL_MEMORY_HANDLE_DESC_st: {hip: hipExternalMemoryHandleDesc, calls: {tag: {hip: hipExternalMemoryHandleDesc_st}}}
   CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1: hipExternalMemoryHandleDesc
   CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC: {hip: hipExternalMemoryMipmappedArrayDesc, since: "6.2", calls: {braces: {error: "hipExternalMemoryMipmappedArrayDesc has its fields in another order", after: 2}}}
-  CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC_st: {hip: hipExternalMemoryMipmappedArrayDesc, since: "6.2", calls: {tag: {hip: hipExternalMemoryMipmappedArrayDesc_st}, braces: {error: "hipExternalMemoryMipmappedArrayDesc has its fields in another order", after: 2}}}
+  CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC_st: {hip: hipExternalMemoryMipmappedArrayDesc, since: "6.2", calls: {braces: {error: "hipExternalMemoryMipmappedArrayDesc has its fields in another order", after: 2}, tag: {hip: hipExternalMemoryMipmappedArrayDesc_st}}}
   CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC_v1: {hip: hipExternalMemoryMipmappedArrayDesc, since: "6.2", calls: {braces: {error: "hipExternalMemoryMipmappedArrayDesc has its fields in another order", after: 2}}}
   CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC: hipExternalSemaphoreHandleDesc
   CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_st: {hip: hipExternalSemaphoreHandleDesc, calls: {tag: {hip: hipExternalSemaphoreHandleDesc_st}}}
@@ -861,17 +861,17 @@ types:
   CUdriverProcAddressQueryResult_enum: {hip: hipDriverProcAddressQueryResult, since: "6.2"}
   CUdriverProcAddress_flags: null
   CUdriverProcAddress_flags_enum: null
-  CUeglColorFormat: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CUeglColorFormat_enum: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CUeglFrame: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CUeglFrameType: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CUeglFrameType_enum: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CUeglFrame_st: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CUeglFrame_v1: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CUeglResourceLocationFlags: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CUeglResourceLocationFlags_enum: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CUeglStreamConnection: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CUeglStreamConnection_st: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
+  CUeglColorFormat: {advice: *use_hip_s_1}
+  CUeglColorFormat_enum: {advice: *use_hip_s_1}
+  CUeglFrame: {advice: *use_hip_s_1}
+  CUeglFrameType: {advice: *use_hip_s_1}
+  CUeglFrameType_enum: {advice: *use_hip_s_1}
+  CUeglFrame_st: {advice: *use_hip_s_1}
+  CUeglFrame_v1: {advice: *use_hip_s_1}
+  CUeglResourceLocationFlags: {advice: *use_hip_s_1}
+  CUeglResourceLocationFlags_enum: {advice: *use_hip_s_1}
+  CUeglStreamConnection: {advice: *use_hip_s_1}
+  CUeglStreamConnection_st: {advice: *use_hip_s_1}
   CUevent: hipEvent_t
   CUevent_flags: null
   CUevent_flags_enum: null
@@ -924,9 +924,9 @@ types:
   CUgraph: hipGraph_t
   CUgraphChildGraphNodeOwnership: null
   CUgraphChildGraphNodeOwnership_enum: null
-  CUgraphConditionalHandle: {advice: "HIP graphs have no conditional nodes; decide on the host."}
-  CUgraphConditionalNodeType: {advice: "HIP graphs have no conditional nodes; decide on the host."}
-  CUgraphConditionalNodeType_enum: {advice: "HIP graphs have no conditional nodes; decide on the host."}
+  CUgraphConditionalHandle: {advice: *hip_graphs_have_8}
+  CUgraphConditionalNodeType: {advice: *hip_graphs_have_8}
+  CUgraphConditionalNodeType_enum: {advice: *hip_graphs_have_8}
   CUgraphDebugDot_flags: hipGraphDebugDotFlags
   CUgraphDebugDot_flags_enum: hipGraphDebugDotFlags
   CUgraphDependencyType: {hip: hipGraphDependencyType, since: "6.2"}
@@ -938,8 +938,8 @@ types:
   CUgraphExec: hipGraphExec_t
   CUgraphExecUpdateResult: hipGraphExecUpdateResult
   CUgraphExecUpdateResultInfo: {hip: hipify_cudaGraphExecUpdateResultInfo, support: runtime_overloads}
-  CUgraphExecUpdateResultInfo_st: hipify_cudaGraphExecUpdateResultInfo
-  CUgraphExecUpdateResultInfo_v1: hipify_cudaGraphExecUpdateResultInfo
+  CUgraphExecUpdateResultInfo_st: {hip: hipify_cudaGraphExecUpdateResultInfo, support: runtime_overloads}
+  CUgraphExecUpdateResultInfo_v1: {hip: hipify_cudaGraphExecUpdateResultInfo, support: runtime_overloads}
   CUgraphExecUpdateResult_enum: hipGraphExecUpdateResult
   CUgraphExec_st: hipGraphExec
   CUgraphInstantiateResult: {hip: hipGraphInstantiateResult, since: "6.2"}
@@ -964,9 +964,9 @@ types:
   CUgraphicsRegisterFlags_enum: hipGraphicsRegisterFlags
   CUgraphicsResource: hipGraphicsResource_t
   CUgraphicsResource_st: _hipGraphicsResource
-  CUgreenCtx: {advice: "Restrict a stream to some compute units with hipExtStreamCreateWithCUMask."}
-  CUgreenCtxCreate_flags: {advice: "Restrict a stream to some compute units with hipExtStreamCreateWithCUMask."}
-  CUgreenCtx_st: {advice: "Restrict a stream to some compute units with hipExtStreamCreateWithCUMask."}
+  CUgreenCtx: {advice: *restrict_a_stream_3}
+  CUgreenCtxCreate_flags: {advice: *restrict_a_stream_3}
+  CUgreenCtx_st: {advice: *restrict_a_stream_3}
   CUhostFn: hipHostFn_t
   CUhostTaskSyncMode: null
   CUhostTaskSyncMode_enum: null
@@ -998,8 +998,8 @@ types:
   CUlaunchAttribute: {hip: hipLaunchAttribute, since: "7.0", unproven: true}
   CUlaunchAttributeID: {hip: hipLaunchAttributeID, since: "6.2"}
   CUlaunchAttributeID_enum: {hip: hipLaunchAttributeID, since: "6.2"}
-  CUlaunchAttributePortableClusterMode: {advice: "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
-  CUlaunchAttributePortableClusterMode_enum: {advice: "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
+  CUlaunchAttributePortableClusterMode: {advice: *amd_gpus_have_5}
+  CUlaunchAttributePortableClusterMode_enum: {advice: *amd_gpus_have_5}
   CUlaunchAttributeValue: {hip: hipLaunchAttributeValue, since: "6.2"}
   CUlaunchAttributeValue_union: {hip: hipLaunchAttributeValue, since: "6.2"}
   CUlaunchAttribute_st: {hip: hipLaunchAttribute, since: "7.0", unproven: true}
@@ -1104,17 +1104,17 @@ types:
   CUmemoryPool: hipMemPool_t
   CUmemorytype: {hip: hipMemoryType, calls: {cast: {warning: "CU_MEMORYTYPE_ARRAY is 3 in CUDA and 10 in HIP", after: 3}}}
   CUmemorytype_enum: {hip: hipMemoryType, calls: {cast: {warning: "CU_MEMORYTYPE_ARRAY is 3 in CUDA and 10 in HIP", after: 3}}}
-  CUmipmappedArray: hipmipmappedArray
+  CUmipmappedArray: hipMipmappedArray_t
   CUmipmappedArray_st: hipMipmappedArray
   CUmod_st: ihipModule_t
   CUmodule: hipModule_t
   CUmoduleLoadingMode: null
   CUmoduleLoadingMode_enum: null
-  CUmulticastGranularity_flags: {advice: "AMD GPUs have no multicast memory; use RCCL."}
-  CUmulticastGranularity_flags_enum: {advice: "AMD GPUs have no multicast memory; use RCCL."}
-  CUmulticastObjectProp: {advice: "AMD GPUs have no multicast memory; use RCCL."}
-  CUmulticastObjectProp_st: {advice: "AMD GPUs have no multicast memory; use RCCL."}
-  CUmulticastObjectProp_v1: {advice: "AMD GPUs have no multicast memory; use RCCL."}
+  CUmulticastGranularity_flags: {advice: *amd_gpus_have_10}
+  CUmulticastGranularity_flags_enum: {advice: *amd_gpus_have_10}
+  CUmulticastObjectProp: {advice: *amd_gpus_have_10}
+  CUmulticastObjectProp_st: {advice: *amd_gpus_have_10}
+  CUmulticastObjectProp_v1: {advice: *amd_gpus_have_10}
   CUoccupancyB2DSize: null
   CUoccupancy_flags: null
   CUoccupancy_flags_enum: null
@@ -1179,22 +1179,22 @@ types:
   CUsurfref_st: null
   CUsynchronizationPolicy: {hip: hipSynchronizationPolicy, since: "7.1", unproven: true}
   CUsynchronizationPolicy_enum: {hip: hipSynchronizationPolicy, since: "7.1", unproven: true}
-  CUtensorMap: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CUtensorMapAllocClass: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CUtensorMapAllocClass_enum: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CUtensorMapDataType: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CUtensorMapDataType_enum: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CUtensorMapFloatOOBfill: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CUtensorMapFloatOOBfill_enum: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CUtensorMapIm2ColWideMode: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CUtensorMapIm2ColWideMode_enum: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CUtensorMapInterleave: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CUtensorMapInterleave_enum: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CUtensorMapL2promotion: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CUtensorMapL2promotion_enum: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CUtensorMapSwizzle: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CUtensorMapSwizzle_enum: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CUtensorMap_st: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
+  CUtensorMap: {advice: *amd_gpus_have_11}
+  CUtensorMapAllocClass: {advice: *amd_gpus_have_11}
+  CUtensorMapAllocClass_enum: {advice: *amd_gpus_have_11}
+  CUtensorMapDataType: {advice: *amd_gpus_have_11}
+  CUtensorMapDataType_enum: {advice: *amd_gpus_have_11}
+  CUtensorMapFloatOOBfill: {advice: *amd_gpus_have_11}
+  CUtensorMapFloatOOBfill_enum: {advice: *amd_gpus_have_11}
+  CUtensorMapIm2ColWideMode: {advice: *amd_gpus_have_11}
+  CUtensorMapIm2ColWideMode_enum: {advice: *amd_gpus_have_11}
+  CUtensorMapInterleave: {advice: *amd_gpus_have_11}
+  CUtensorMapInterleave_enum: {advice: *amd_gpus_have_11}
+  CUtensorMapL2promotion: {advice: *amd_gpus_have_11}
+  CUtensorMapL2promotion_enum: {advice: *amd_gpus_have_11}
+  CUtensorMapSwizzle: {advice: *amd_gpus_have_11}
+  CUtensorMapSwizzle_enum: {advice: *amd_gpus_have_11}
+  CUtensorMap_st: {advice: *amd_gpus_have_11}
   CUtexObject: hipTextureObject_t
   CUtexObject_v1: hipTextureObject_t
   CUtexref: hipTexRef
@@ -1224,79 +1224,79 @@ constants:
   CUDA_CB: {hip: HIPIFY_CALLBACK, support: callbacks}
   CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_NO_POST_LAUNCH_SYNC: hipCooperativeLaunchMultiDeviceNoPostSync
   CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_NO_PRE_LAUNCH_SYNC: hipCooperativeLaunchMultiDeviceNoPreSync
-  CUDA_EGL_INFINITE_TIMEOUT: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
+  CUDA_EGL_INFINITE_TIMEOUT: {advice: *use_hip_s_1}
   CUDA_ERROR_ALREADY_ACQUIRED: hipErrorAlreadyAcquired
   CUDA_ERROR_ALREADY_MAPPED: hipErrorAlreadyMapped
   CUDA_ERROR_ARRAY_IS_MAPPED: hipErrorArrayIsMapped
   CUDA_ERROR_ASSERT: hipErrorAssert
-  CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER: {advice: "HIP never returns this error; remove the test for it."}
+  CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER: {advice: &hip_never_returns_12 "HIP never returns this error; remove the test for it."}
   CUDA_ERROR_CAPTURED_EVENT: hipErrorCapturedEvent
-  CUDA_ERROR_CDP_NOT_SUPPORTED: {advice: "HIP never returns this error; remove the test for it."}
-  CUDA_ERROR_CDP_VERSION_MISMATCH: {advice: "HIP never returns this error; remove the test for it."}
-  CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE: {advice: "HIP never returns this error; remove the test for it."}
-  CUDA_ERROR_CONTAINED: {advice: "HIP never returns this error; remove the test for it."}
+  CUDA_ERROR_CDP_NOT_SUPPORTED: {advice: *hip_never_returns_12}
+  CUDA_ERROR_CDP_VERSION_MISMATCH: {advice: *hip_never_returns_12}
+  CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE: {advice: *hip_never_returns_12}
+  CUDA_ERROR_CONTAINED: {advice: *hip_never_returns_12}
   CUDA_ERROR_CONTEXT_ALREADY_CURRENT: hipErrorContextAlreadyCurrent
   CUDA_ERROR_CONTEXT_ALREADY_IN_USE: hipErrorContextAlreadyInUse
   CUDA_ERROR_CONTEXT_IS_DESTROYED: hipErrorContextIsDestroyed
   CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE: hipErrorCooperativeLaunchTooLarge
   CUDA_ERROR_DEINITIALIZED: hipErrorDeinitialized
-  CUDA_ERROR_DEVICE_NOT_LICENSED: {advice: "HIP never returns this error; remove the test for it."}
-  CUDA_ERROR_DEVICE_UNAVAILABLE: {advice: "HIP never returns this error; remove the test for it."}
+  CUDA_ERROR_DEVICE_NOT_LICENSED: {advice: *hip_never_returns_12}
+  CUDA_ERROR_DEVICE_UNAVAILABLE: {advice: *hip_never_returns_12}
   CUDA_ERROR_ECC_UNCORRECTABLE: hipErrorECCNotCorrectable
-  CUDA_ERROR_EXTERNAL_DEVICE: {advice: "HIP never returns this error; remove the test for it."}
-  CUDA_ERROR_FABRIC_NOT_READY: {advice: "HIP never returns this error; remove the test for it."}
+  CUDA_ERROR_EXTERNAL_DEVICE: {advice: *hip_never_returns_12}
+  CUDA_ERROR_FABRIC_NOT_READY: {advice: *hip_never_returns_12}
   CUDA_ERROR_FILE_NOT_FOUND: hipErrorFileNotFound
-  CUDA_ERROR_FUNCTION_NOT_LOADED: {advice: "HIP never returns this error; remove the test for it."}
+  CUDA_ERROR_FUNCTION_NOT_LOADED: {advice: *hip_never_returns_12}
   CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE: hipErrorGraphExecUpdateFailure
-  CUDA_ERROR_GRAPH_RECAPTURE_FAILURE: {advice: "HIP never returns this error; remove the test for it."}
-  CUDA_ERROR_HARDWARE_STACK_ERROR: {advice: "HIP never returns this error; remove the test for it."}
+  CUDA_ERROR_GRAPH_RECAPTURE_FAILURE: {advice: *hip_never_returns_12}
+  CUDA_ERROR_HARDWARE_STACK_ERROR: {advice: *hip_never_returns_12}
   CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED: hipErrorHostMemoryAlreadyRegistered
   CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED: hipErrorHostMemoryNotRegistered
   CUDA_ERROR_ILLEGAL_ADDRESS: hipErrorIllegalAddress
-  CUDA_ERROR_ILLEGAL_INSTRUCTION: {advice: "HIP never returns this error; remove the test for it."}
+  CUDA_ERROR_ILLEGAL_INSTRUCTION: {advice: *hip_never_returns_12}
   CUDA_ERROR_ILLEGAL_STATE: hipErrorIllegalState
-  CUDA_ERROR_INSUFFICIENT_LOADER_VERSION: {advice: "HIP never returns this error; remove the test for it."}
-  CUDA_ERROR_INVALID_ADDRESS_SPACE: {advice: "HIP never returns this error; remove the test for it."}
+  CUDA_ERROR_INSUFFICIENT_LOADER_VERSION: {advice: *hip_never_returns_12}
+  CUDA_ERROR_INVALID_ADDRESS_SPACE: {advice: *hip_never_returns_12}
   CUDA_ERROR_INVALID_CLUSTER_SIZE: {hip: hipErrorInvalidClusterSize, since: "10.0", unproven: true}
   CUDA_ERROR_INVALID_CONTEXT: hipErrorInvalidContext
   CUDA_ERROR_INVALID_DEVICE: hipErrorInvalidDevice
   CUDA_ERROR_INVALID_GRAPHICS_CONTEXT: hipErrorInvalidGraphicsContext
   CUDA_ERROR_INVALID_HANDLE: hipErrorInvalidHandle
   CUDA_ERROR_INVALID_IMAGE: hipErrorInvalidImage
-  CUDA_ERROR_INVALID_PC: {advice: "HIP never returns this error; remove the test for it."}
+  CUDA_ERROR_INVALID_PC: {advice: *hip_never_returns_12}
   CUDA_ERROR_INVALID_PTX: hipErrorInvalidKernelFile
   CUDA_ERROR_INVALID_RESOURCE_CONFIGURATION: {hip: hipErrorInvalidResourceConfiguration, since: "10.0", unproven: true}
   CUDA_ERROR_INVALID_RESOURCE_TYPE: {hip: hipErrorInvalidResourceType, since: "10.0", unproven: true}
   CUDA_ERROR_INVALID_SOURCE: hipErrorInvalidSource
   CUDA_ERROR_INVALID_VALUE: hipErrorInvalidValue
-  CUDA_ERROR_JIT_COMPILATION_DISABLED: {advice: "HIP never returns this error; remove the test for it."}
-  CUDA_ERROR_JIT_COMPILER_NOT_FOUND: {advice: "HIP never returns this error; remove the test for it."}
-  CUDA_ERROR_KEY_ROTATION: {advice: "HIP never returns this error; remove the test for it."}
+  CUDA_ERROR_JIT_COMPILATION_DISABLED: {advice: *hip_never_returns_12}
+  CUDA_ERROR_JIT_COMPILER_NOT_FOUND: {advice: *hip_never_returns_12}
+  CUDA_ERROR_KEY_ROTATION: {advice: *hip_never_returns_12}
   CUDA_ERROR_LAUNCH_FAILED: hipErrorLaunchFailure
-  CUDA_ERROR_LAUNCH_INCOMPATIBLE_TEXTURING: {advice: "HIP never returns this error; remove the test for it."}
+  CUDA_ERROR_LAUNCH_INCOMPATIBLE_TEXTURING: {advice: *hip_never_returns_12}
   CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES: hipErrorLaunchOutOfResources
   CUDA_ERROR_LAUNCH_TIMEOUT: hipErrorLaunchTimeOut
-  CUDA_ERROR_LOSSY_QUERY: {advice: "HIP never returns this error; remove the test for it."}
+  CUDA_ERROR_LOSSY_QUERY: {advice: *hip_never_returns_12}
   CUDA_ERROR_MAP_FAILED: hipErrorMapFailed
-  CUDA_ERROR_MISALIGNED_ADDRESS: {advice: "HIP never returns this error; remove the test for it."}
-  CUDA_ERROR_MPS_CLIENT_TERMINATED: {advice: "HIP never returns this error; remove the test for it."}
-  CUDA_ERROR_MPS_CONNECTION_FAILED: {advice: "HIP never returns this error; remove the test for it."}
-  CUDA_ERROR_MPS_MAX_CLIENTS_REACHED: {advice: "HIP never returns this error; remove the test for it."}
-  CUDA_ERROR_MPS_MAX_CONNECTIONS_REACHED: {advice: "HIP never returns this error; remove the test for it."}
-  CUDA_ERROR_MPS_RPC_FAILURE: {advice: "HIP never returns this error; remove the test for it."}
-  CUDA_ERROR_MPS_SERVER_NOT_READY: {advice: "HIP never returns this error; remove the test for it."}
-  CUDA_ERROR_MULTICAST_RESOURCE_FULL: {advice: "HIP never returns this error; remove the test for it."}
+  CUDA_ERROR_MISALIGNED_ADDRESS: {advice: *hip_never_returns_12}
+  CUDA_ERROR_MPS_CLIENT_TERMINATED: {advice: *hip_never_returns_12}
+  CUDA_ERROR_MPS_CONNECTION_FAILED: {advice: *hip_never_returns_12}
+  CUDA_ERROR_MPS_MAX_CLIENTS_REACHED: {advice: *hip_never_returns_12}
+  CUDA_ERROR_MPS_MAX_CONNECTIONS_REACHED: {advice: *hip_never_returns_12}
+  CUDA_ERROR_MPS_RPC_FAILURE: {advice: *hip_never_returns_12}
+  CUDA_ERROR_MPS_SERVER_NOT_READY: {advice: *hip_never_returns_12}
+  CUDA_ERROR_MULTICAST_RESOURCE_FULL: {advice: *hip_never_returns_12}
   CUDA_ERROR_NOT_FOUND: hipErrorNotFound
   CUDA_ERROR_NOT_INITIALIZED: hipErrorNotInitialized
   CUDA_ERROR_NOT_MAPPED: hipErrorNotMapped
   CUDA_ERROR_NOT_MAPPED_AS_ARRAY: hipErrorNotMappedAsArray
   CUDA_ERROR_NOT_MAPPED_AS_POINTER: hipErrorNotMappedAsPointer
-  CUDA_ERROR_NOT_PERMITTED: {advice: "HIP never returns this error; remove the test for it."}
+  CUDA_ERROR_NOT_PERMITTED: {advice: *hip_never_returns_12}
   CUDA_ERROR_NOT_READY: hipErrorNotReady
   CUDA_ERROR_NOT_SUPPORTED: hipErrorNotSupported
   CUDA_ERROR_NO_BINARY_FOR_GPU: hipErrorNoBinaryForGpu
   CUDA_ERROR_NO_DEVICE: hipErrorNoDevice
-  CUDA_ERROR_NVLINK_UNCORRECTABLE: {advice: "HIP never returns this error; remove the test for it."}
+  CUDA_ERROR_NVLINK_UNCORRECTABLE: {advice: *hip_never_returns_12}
   CUDA_ERROR_OPERATING_SYSTEM: hipErrorOperatingSystem
   CUDA_ERROR_OUT_OF_MEMORY: hipErrorOutOfMemory
   CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED: hipErrorPeerAccessAlreadyEnabled
@@ -1318,22 +1318,22 @@ constants:
   CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED: hipErrorStreamCaptureUnsupported
   CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD: hipErrorStreamCaptureWrongThread
   CUDA_ERROR_STREAM_DETACHED: {hip: hipErrorStreamDetached, since: "10.0", unproven: true}
-  CUDA_ERROR_STUB_LIBRARY: {advice: "HIP never returns this error; remove the test for it."}
-  CUDA_ERROR_SYSTEM_DRIVER_MISMATCH: {advice: "HIP never returns this error; remove the test for it."}
-  CUDA_ERROR_SYSTEM_NOT_READY: {advice: "HIP never returns this error; remove the test for it."}
-  CUDA_ERROR_TENSOR_MEMORY_LEAK: {advice: "HIP never returns this error; remove the test for it."}
-  CUDA_ERROR_TIMEOUT: {advice: "HIP never returns this error; remove the test for it."}
-  CUDA_ERROR_TOO_MANY_PEERS: {advice: "HIP never returns this error; remove the test for it."}
+  CUDA_ERROR_STUB_LIBRARY: {advice: *hip_never_returns_12}
+  CUDA_ERROR_SYSTEM_DRIVER_MISMATCH: {advice: *hip_never_returns_12}
+  CUDA_ERROR_SYSTEM_NOT_READY: {advice: *hip_never_returns_12}
+  CUDA_ERROR_TENSOR_MEMORY_LEAK: {advice: *hip_never_returns_12}
+  CUDA_ERROR_TIMEOUT: {advice: *hip_never_returns_12}
+  CUDA_ERROR_TOO_MANY_PEERS: {advice: *hip_never_returns_12}
   CUDA_ERROR_UNKNOWN: hipErrorUnknown
   CUDA_ERROR_UNMAP_FAILED: hipErrorUnmapFailed
-  CUDA_ERROR_UNSUPPORTED_DEVSIDE_SYNC: {advice: "HIP never returns this error; remove the test for it."}
-  CUDA_ERROR_UNSUPPORTED_EXEC_AFFINITY: {advice: "HIP never returns this error; remove the test for it."}
+  CUDA_ERROR_UNSUPPORTED_DEVSIDE_SYNC: {advice: *hip_never_returns_12}
+  CUDA_ERROR_UNSUPPORTED_EXEC_AFFINITY: {advice: *hip_never_returns_12}
   CUDA_ERROR_UNSUPPORTED_LIMIT: hipErrorUnsupportedLimit
-  CUDA_ERROR_UNSUPPORTED_PTX_VERSION: {advice: "HIP never returns this error; remove the test for it."}
+  CUDA_ERROR_UNSUPPORTED_PTX_VERSION: {advice: *hip_never_returns_12}
   CUDA_EXTERNAL_MEMORY_DEDICATED: hipExternalMemoryDedicated
   CUDA_EXTERNAL_SEMAPHORE_SIGNAL_SKIP_NVSCIBUF_MEMSYNC: null
   CUDA_EXTERNAL_SEMAPHORE_WAIT_SKIP_NVSCIBUF_MEMSYNC: null
-  CUDA_GRAPH_INSTANTIATE_CONDITIONAL_HANDLE_UNUSED: {advice: "HIP graphs have no conditional nodes; decide on the host."}
+  CUDA_GRAPH_INSTANTIATE_CONDITIONAL_HANDLE_UNUSED: {advice: *hip_graphs_have_8}
   CUDA_GRAPH_INSTANTIATE_ERROR: {hip: hipGraphInstantiateError, since: "6.2"}
   CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH: hipGraphInstantiateFlagAutoFreeOnLaunch
   CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH: hipGraphInstantiateFlagDeviceLaunch
@@ -1446,7 +1446,7 @@ constants:
   CU_CLIQUE_TYPE_UNICAST_POINTER: null
   CU_CLUSTER_SCHEDULING_POLICY_DEFAULT: {hip: hipClusterSchedulingPolicyDefault, since: "10.0", unproven: true}
   CU_CLUSTER_SCHEDULING_POLICY_LOAD_BALANCING: {hip: hipClusterSchedulingPolicyLoadBalancing, since: "10.0", unproven: true}
-  CU_CLUSTER_SCHEDULING_POLICY_RUBIN_DSMEM_LOCALITY: {advice: "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
+  CU_CLUSTER_SCHEDULING_POLICY_RUBIN_DSMEM_LOCALITY: {advice: *amd_gpus_have_5}
   CU_CLUSTER_SCHEDULING_POLICY_SPREAD: {hip: hipClusterSchedulingPolicySpread, since: "10.0", unproven: true}
   CU_COMPUTEMODE_DEFAULT: hipComputeModeDefault
   CU_COMPUTEMODE_EXCLUSIVE: hipComputeModeExclusive
@@ -1508,7 +1508,7 @@ constants:
   CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR_V1: null
   CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR_V2: null
   CU_DEVICE_ATTRIBUTE_CLOCK_RATE: hipDeviceAttributeClockRate
-  CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH: {advice: "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
+  CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH: {advice: *amd_gpus_have_5}
   CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: hipDeviceAttributeComputeCapabilityMajor
   CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: hipDeviceAttributeComputeCapabilityMinor
   CU_DEVICE_ATTRIBUTE_COMPUTE_MODE: hipDeviceAttributeComputeMode
@@ -1646,11 +1646,11 @@ constants:
   CU_DEVICE_ATTRIBUTE_REGISTERS_PER_BLOCK: hipDeviceAttributeMaxRegistersPerBlock
   CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK: hipDeviceAttributeReservedSharedMemPerBlock
   CU_DEVICE_ATTRIBUTE_SHARED_MEMORY_PER_BLOCK: hipDeviceAttributeMaxSharedMemoryPerBlock
-  CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO: {hip: hipDeviceAttributeSingleToDoublePrecisionPerfRatio, differs: "HIP declares it, but a call that is given it fails on AMD GPUs"}
+  CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO: {hip: hipDeviceAttributeSingleToDoublePrecisionPerfRatio, differs: &hip_declares_it_13 "HIP declares it, but a call that is given it fails on AMD GPUs"}
   CU_DEVICE_ATTRIBUTE_SPARSE_CUDA_ARRAY_SUPPORTED: null
   CU_DEVICE_ATTRIBUTE_STREAM_PRIORITIES_SUPPORTED: hipDeviceAttributeStreamPrioritiesSupported
   CU_DEVICE_ATTRIBUTE_SURFACE_ALIGNMENT: hipDeviceAttributeSurfaceAlignment
-  CU_DEVICE_ATTRIBUTE_TCC_DRIVER: {hip: hipDeviceAttributeTccDriver, differs: "HIP declares it, but a call that is given it fails on AMD GPUs"}
+  CU_DEVICE_ATTRIBUTE_TCC_DRIVER: {hip: hipDeviceAttributeTccDriver, differs: *hip_declares_it_13}
   CU_DEVICE_ATTRIBUTE_TENSOR_MAP_ACCESS_SUPPORTED: null
   CU_DEVICE_ATTRIBUTE_TENSOR_MAP_LARGE_TENSOR_MIN_SIZE: null
   CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT: hipDeviceAttributeTextureAlignment
@@ -1685,128 +1685,128 @@ constants:
   CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_SUPPLEMENTAL_SMS: null
   CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING: {hip: hipDevSmResourceSplitIgnoreSmCoscheduling, since: "10.0", unproven: true}
   CU_DEV_SM_RESOURCE_SPLIT_MAX_POTENTIAL_CLUSTER_SIZE: {hip: hipDevSmResourceSplitMaxPotentialClusterSize, since: "10.0", unproven: true}
-  CU_EGL_COLOR_FORMAT_A: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_ABGR: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_ARGB: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_AYUV: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_AYUV_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_BAYER10_BGGR: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_BAYER10_CCCC: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_BAYER10_GBRG: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_BAYER10_GRBG: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_BAYER10_RGGB: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_BAYER12_BCCR: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_BAYER12_BGGR: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_BAYER12_CBRC: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_BAYER12_CCCC: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_BAYER12_CRBC: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_BAYER12_GBRG: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_BAYER12_GRBG: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_BAYER12_RCCB: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_BAYER12_RGGB: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_BAYER14_BGGR: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_BAYER14_GBRG: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_BAYER14_GRBG: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_BAYER14_RGGB: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_BAYER20_BGGR: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_BAYER20_GBRG: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_BAYER20_GRBG: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_BAYER20_RGGB: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_BAYER_BCCR: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_BAYER_BGGR: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_BAYER_CBRC: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_BAYER_CRBC: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_BAYER_GBRG: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_BAYER_GRBG: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_BAYER_ISP_BGGR: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_BAYER_ISP_GBRG: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_BAYER_ISP_GRBG: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_BAYER_ISP_RGGB: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_BAYER_RCCB: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_BAYER_RGGB: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_BGR: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_BGRA: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_L: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_MAX: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_R: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_RG: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_RGB: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_RGBA: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_UYVY_2020: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_UYVY_422: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_UYVY_709: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_UYVY_709_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_UYVY_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_VYUY: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_VYUY_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_Y: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_Y10V10U10_420_SEMIPLANAR: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_Y10V10U10_420_SEMIPLANAR_2020: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_Y10V10U10_420_SEMIPLANAR_709: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_Y10V10U10_420_SEMIPLANAR_709_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_Y10V10U10_420_SEMIPLANAR_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_Y10V10U10_422_SEMIPLANAR: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_Y10V10U10_422_SEMIPLANAR_2020: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_Y10V10U10_422_SEMIPLANAR_709: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_Y10V10U10_444_SEMIPLANAR: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_Y10V10U10_444_SEMIPLANAR_709_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_Y10V10U10_444_SEMIPLANAR_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_Y10_709_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_Y10_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_Y12V12U12_420_SEMIPLANAR: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_Y12V12U12_420_SEMIPLANAR_709_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_Y12V12U12_420_SEMIPLANAR_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_Y12V12U12_444_SEMIPLANAR: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_Y12V12U12_444_SEMIPLANAR_709_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_Y12V12U12_444_SEMIPLANAR_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_Y12_709_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_Y12_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YUV: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YUV420_PLANAR: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YUV420_PLANAR_2020: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YUV420_PLANAR_709: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YUV420_PLANAR_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YUV420_SEMIPLANAR: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YUV420_SEMIPLANAR_2020: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YUV420_SEMIPLANAR_709: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YUV420_SEMIPLANAR_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YUV422_PLANAR: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YUV422_PLANAR_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YUV422_SEMIPLANAR: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YUV422_SEMIPLANAR_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YUV444_PLANAR: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YUV444_PLANAR_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YUV444_SEMIPLANAR: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YUV444_SEMIPLANAR_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YUVA: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YUVA_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YUV_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YUYV_422: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YUYV_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YVU420_PLANAR: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YVU420_PLANAR_2020: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YVU420_PLANAR_709: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YVU420_PLANAR_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YVU420_SEMIPLANAR: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YVU420_SEMIPLANAR_2020: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YVU420_SEMIPLANAR_709: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YVU420_SEMIPLANAR_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YVU422_PLANAR: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YVU422_PLANAR_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YVU422_SEMIPLANAR: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YVU422_SEMIPLANAR_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YVU444_PLANAR: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YVU444_PLANAR_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YVU444_SEMIPLANAR: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YVU444_SEMIPLANAR_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YVYU: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_YVYU_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_Y_709_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_COLOR_FORMAT_Y_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_FRAME_TYPE_ARRAY: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_FRAME_TYPE_PITCH: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_RESOURCE_LOCATION_SYSMEM: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  CU_EGL_RESOURCE_LOCATION_VIDMEM: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
+  CU_EGL_COLOR_FORMAT_A: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_ABGR: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_ARGB: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_AYUV: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_AYUV_ER: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_BAYER10_BGGR: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_BAYER10_CCCC: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_BAYER10_GBRG: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_BAYER10_GRBG: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_BAYER10_RGGB: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_BAYER12_BCCR: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_BAYER12_BGGR: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_BAYER12_CBRC: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_BAYER12_CCCC: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_BAYER12_CRBC: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_BAYER12_GBRG: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_BAYER12_GRBG: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_BAYER12_RCCB: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_BAYER12_RGGB: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_BAYER14_BGGR: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_BAYER14_GBRG: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_BAYER14_GRBG: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_BAYER14_RGGB: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_BAYER20_BGGR: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_BAYER20_GBRG: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_BAYER20_GRBG: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_BAYER20_RGGB: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_BAYER_BCCR: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_BAYER_BGGR: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_BAYER_CBRC: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_BAYER_CRBC: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_BAYER_GBRG: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_BAYER_GRBG: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_BAYER_ISP_BGGR: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_BAYER_ISP_GBRG: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_BAYER_ISP_GRBG: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_BAYER_ISP_RGGB: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_BAYER_RCCB: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_BAYER_RGGB: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_BGR: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_BGRA: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_L: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_MAX: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_R: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_RG: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_RGB: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_RGBA: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_UYVY_2020: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_UYVY_422: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_UYVY_709: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_UYVY_709_ER: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_UYVY_ER: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_VYUY: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_VYUY_ER: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_Y: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_Y10V10U10_420_SEMIPLANAR: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_Y10V10U10_420_SEMIPLANAR_2020: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_Y10V10U10_420_SEMIPLANAR_709: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_Y10V10U10_420_SEMIPLANAR_709_ER: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_Y10V10U10_420_SEMIPLANAR_ER: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_Y10V10U10_422_SEMIPLANAR: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_Y10V10U10_422_SEMIPLANAR_2020: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_Y10V10U10_422_SEMIPLANAR_709: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_Y10V10U10_444_SEMIPLANAR: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_Y10V10U10_444_SEMIPLANAR_709_ER: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_Y10V10U10_444_SEMIPLANAR_ER: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_Y10_709_ER: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_Y10_ER: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_Y12V12U12_420_SEMIPLANAR: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_Y12V12U12_420_SEMIPLANAR_709_ER: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_Y12V12U12_420_SEMIPLANAR_ER: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_Y12V12U12_444_SEMIPLANAR: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_Y12V12U12_444_SEMIPLANAR_709_ER: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_Y12V12U12_444_SEMIPLANAR_ER: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_Y12_709_ER: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_Y12_ER: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YUV: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YUV420_PLANAR: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YUV420_PLANAR_2020: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YUV420_PLANAR_709: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YUV420_PLANAR_ER: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YUV420_SEMIPLANAR: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YUV420_SEMIPLANAR_2020: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YUV420_SEMIPLANAR_709: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YUV420_SEMIPLANAR_ER: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YUV422_PLANAR: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YUV422_PLANAR_ER: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YUV422_SEMIPLANAR: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YUV422_SEMIPLANAR_ER: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YUV444_PLANAR: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YUV444_PLANAR_ER: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YUV444_SEMIPLANAR: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YUV444_SEMIPLANAR_ER: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YUVA: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YUVA_ER: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YUV_ER: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YUYV_422: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YUYV_ER: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YVU420_PLANAR: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YVU420_PLANAR_2020: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YVU420_PLANAR_709: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YVU420_PLANAR_ER: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YVU420_SEMIPLANAR: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YVU420_SEMIPLANAR_2020: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YVU420_SEMIPLANAR_709: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YVU420_SEMIPLANAR_ER: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YVU422_PLANAR: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YVU422_PLANAR_ER: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YVU422_SEMIPLANAR: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YVU422_SEMIPLANAR_ER: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YVU444_PLANAR: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YVU444_PLANAR_ER: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YVU444_SEMIPLANAR: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YVU444_SEMIPLANAR_ER: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YVYU: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_YVYU_ER: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_Y_709_ER: {advice: *use_hip_s_1}
+  CU_EGL_COLOR_FORMAT_Y_ER: {advice: *use_hip_s_1}
+  CU_EGL_FRAME_TYPE_ARRAY: {advice: *use_hip_s_1}
+  CU_EGL_FRAME_TYPE_PITCH: {advice: *use_hip_s_1}
+  CU_EGL_RESOURCE_LOCATION_SYSMEM: {advice: *use_hip_s_1}
+  CU_EGL_RESOURCE_LOCATION_VIDMEM: {advice: *use_hip_s_1}
   CU_EVENT_BLOCKING_SYNC: hipEventBlockingSync
   CU_EVENT_DEFAULT: hipEventDefault
   CU_EVENT_DISABLE_TIMING: hipEventDisableTiming
@@ -1854,7 +1854,7 @@ constants:
   CU_FUNC_ATTRIBUTE_BINARY_VERSION: HIP_FUNC_ATTRIBUTE_BINARY_VERSION
   CU_FUNC_ATTRIBUTE_CACHE_MODE_CA: HIP_FUNC_ATTRIBUTE_CACHE_MODE_CA
   CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE: {hip: HIP_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE, since: "10.0", unproven: true}
-  CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET: {advice: "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
+  CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET: {advice: *amd_gpus_have_5}
   CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES: HIP_FUNC_ATTRIBUTE_CONST_SIZE_BYTES
   CU_FUNC_ATTRIBUTE_DEVICE_NODE_UPDATE_SUPPORTED: null
   CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES: HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES
@@ -1900,12 +1900,12 @@ constants:
   CU_GRAPH_CHILD_GRAPH_OWNERSHIP_CLONE: null
   CU_GRAPH_CHILD_GRAPH_OWNERSHIP_INVALID: null
   CU_GRAPH_CHILD_GRAPH_OWNERSHIP_MOVE: null
-  CU_GRAPH_COND_ASSIGN_DEFAULT: {advice: "HIP graphs have no conditional nodes; decide on the host."}
-  CU_GRAPH_COND_TYPE_IF: {advice: "HIP graphs have no conditional nodes; decide on the host."}
-  CU_GRAPH_COND_TYPE_SWITCH: {advice: "HIP graphs have no conditional nodes; decide on the host."}
-  CU_GRAPH_COND_TYPE_WHILE: {advice: "HIP graphs have no conditional nodes; decide on the host."}
+  CU_GRAPH_COND_ASSIGN_DEFAULT: {advice: *hip_graphs_have_8}
+  CU_GRAPH_COND_TYPE_IF: {advice: *hip_graphs_have_8}
+  CU_GRAPH_COND_TYPE_SWITCH: {advice: *hip_graphs_have_8}
+  CU_GRAPH_COND_TYPE_WHILE: {advice: *hip_graphs_have_8}
   CU_GRAPH_DEBUG_DOT_FLAGS_BATCH_MEM_OP_NODE_PARAMS: null
-  CU_GRAPH_DEBUG_DOT_FLAGS_CONDITIONAL_NODE_PARAMS: {advice: "HIP graphs have no conditional nodes; decide on the host."}
+  CU_GRAPH_DEBUG_DOT_FLAGS_CONDITIONAL_NODE_PARAMS: {advice: *hip_graphs_have_8}
   CU_GRAPH_DEBUG_DOT_FLAGS_EVENT_NODE_PARAMS: hipGraphDebugDotFlagsEventNodeParams
   CU_GRAPH_DEBUG_DOT_FLAGS_EXTRA_TOPO_INFO: null
   CU_GRAPH_DEBUG_DOT_FLAGS_EXT_SEMAS_SIGNAL_NODE_PARAMS: hipGraphDebugDotFlagsExtSemasSignalNodeParams
@@ -1941,7 +1941,7 @@ constants:
   CU_GRAPH_MEM_ATTR_USED_MEM_CURRENT: hipGraphMemAttrUsedMemCurrent
   CU_GRAPH_MEM_ATTR_USED_MEM_HIGH: hipGraphMemAttrUsedMemHigh
   CU_GRAPH_NODE_TYPE_BATCH_MEM_OP: {hip: hipGraphNodeTypeBatchMemOp, since: "6.4"}
-  CU_GRAPH_NODE_TYPE_CONDITIONAL: {advice: "HIP graphs have no conditional nodes; decide on the host."}
+  CU_GRAPH_NODE_TYPE_CONDITIONAL: {advice: *hip_graphs_have_8}
   CU_GRAPH_NODE_TYPE_COUNT: hipGraphNodeTypeCount
   CU_GRAPH_NODE_TYPE_EMPTY: hipGraphNodeTypeEmpty
   CU_GRAPH_NODE_TYPE_EVENT_RECORD: hipGraphNodeTypeEventRecord
@@ -1987,18 +1987,18 @@ constants:
   CU_JIT_GLOBAL_SYMBOL_NAMES: {hip: hipJitOptionGlobalSymbolNames, since: "6.4"}
   CU_JIT_INFO_LOG_BUFFER: hipJitOptionInfoLogBuffer
   CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES: hipJitOptionInfoLogBufferSizeBytes
-  CU_JIT_INPUT_CUBIN: {hip: hipJitInputCubin, since: "6.4", differs: "HIP links only LLVM bitcode and SPIR-V"}
-  CU_JIT_INPUT_FATBINARY: {hip: hipJitInputFatBinary, since: "6.4", differs: "HIP links only LLVM bitcode and SPIR-V"}
+  CU_JIT_INPUT_CUBIN: {hip: hipJitInputCubin, since: "6.4", differs: &hip_links_only_14 "HIP links only LLVM bitcode and SPIR-V"}
+  CU_JIT_INPUT_FATBINARY: {hip: hipJitInputFatBinary, since: "6.4", differs: *hip_links_only_14}
   CU_JIT_INPUT_LIBRARY: {hip: hipJitInputLibrary, since: "6.4"}
-  CU_JIT_INPUT_NVVM: {hip: hipJitInputNvvm, since: "6.4", differs: "HIP links only LLVM bitcode and SPIR-V"}
+  CU_JIT_INPUT_NVVM: {hip: hipJitInputNvvm, since: "6.4", differs: *hip_links_only_14}
   CU_JIT_INPUT_OBJECT: {hip: hipJitInputObject, since: "6.4"}
-  CU_JIT_INPUT_PTX: {hip: hipJitInputPtx, since: "6.4", differs: "HIP links only LLVM bitcode and SPIR-V"}
+  CU_JIT_INPUT_PTX: {hip: hipJitInputPtx, since: "6.4", differs: *hip_links_only_14}
   CU_JIT_LOG_VERBOSE: hipJitOptionLogVerbose
   CU_JIT_LTO: {hip: hipJitOptionLto, since: "6.4"}
   CU_JIT_MAX_REGISTERS: hipJitOptionMaxRegisters
   CU_JIT_MAX_THREADS_PER_BLOCK: {hip: hipJitOptionMaxThreadsPerBlock, since: "6.4"}
   CU_JIT_MIN_CTA_PER_SM: {hip: hipJitOptionMinCTAPerSM, since: "6.4"}
-  CU_JIT_NEW_SM3X_OPT: HIPRTC_JIT_NEW_SM3X_OPT
+  CU_JIT_NEW_SM3X_OPT: hipJitOptionSm3xOpt
   CU_JIT_NUM_INPUT_TYPES: {hip: hipJitNumLegacyInputTypes, since: "6.4"}
   CU_JIT_NUM_OPTIONS: hipJitOptionNumOptions
   CU_JIT_OPTIMIZATION_LEVEL: hipJitOptionOptimizationLevel
@@ -2023,7 +2023,7 @@ constants:
   CU_KERNEL_NODE_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE: null
   CU_KERNEL_NODE_ATTRIBUTE_MEM_SYNC_DOMAIN: {hip: hipLaunchAttributeMemSyncDomain, since: "7.1", unproven: true}
   CU_KERNEL_NODE_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP: {hip: hipLaunchAttributeMemSyncDomainMap, since: "7.1", unproven: true}
-  CU_KERNEL_NODE_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION: {advice: "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
+  CU_KERNEL_NODE_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION: {advice: *amd_gpus_have_5}
   CU_KERNEL_NODE_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: null
   CU_KERNEL_NODE_ATTRIBUTE_PRIORITY: {hip: hipKernelNodeAttributePriority, since: "6.4"}
   CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW: {hip: hipLaunchAttributeAccessPolicyWindow, since: "6.2"}
@@ -2036,8 +2036,8 @@ constants:
   CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN: {hip: hipLaunchAttributeMemSyncDomain, since: "7.1", unproven: true}
   CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP: {hip: hipLaunchAttributeMemSyncDomainMap, since: "7.1", unproven: true}
   CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING: null
-  CU_LAUNCH_ATTRIBUTE_PORTABLE_CLUSTER_SIZE_MODE: {advice: "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
-  CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION: {advice: "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
+  CU_LAUNCH_ATTRIBUTE_PORTABLE_CLUSTER_SIZE_MODE: {advice: *amd_gpus_have_5}
+  CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION: {advice: *amd_gpus_have_5}
   CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: null
   CU_LAUNCH_ATTRIBUTE_PRIORITY: {hip: hipLaunchAttributePriority, since: "6.2"}
   CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT: {advice: "Remove it; kernels in a HIP stream never overlap."}
@@ -2053,9 +2053,9 @@ constants:
   CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT: null
   CU_LAUNCH_PARAM_END: HIP_LAUNCH_PARAM_END
   CU_LAUNCH_PARAM_END_AS_INT: null
-  CU_LAUNCH_PORTABLE_CLUSTER_MODE_ALLOW_NON_PORTABLE: {advice: "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
-  CU_LAUNCH_PORTABLE_CLUSTER_MODE_DEFAULT: {advice: "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
-  CU_LAUNCH_PORTABLE_CLUSTER_MODE_REQUIRE_PORTABLE: {advice: "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
+  CU_LAUNCH_PORTABLE_CLUSTER_MODE_ALLOW_NON_PORTABLE: {advice: *amd_gpus_have_5}
+  CU_LAUNCH_PORTABLE_CLUSTER_MODE_DEFAULT: {advice: *amd_gpus_have_5}
+  CU_LAUNCH_PORTABLE_CLUSTER_MODE_REQUIRE_PORTABLE: {advice: *amd_gpus_have_5}
   CU_LIBRARY_BINARY_IS_PRESERVED: {hip: hipLibraryBinaryIsPreserved, since: "7.1", unproven: true}
   CU_LIBRARY_HOST_UNIVERSAL_FUNCTION_AND_DATA_TABLE: {hip: hipLibraryHostUniversalFunctionAndDataTable, since: "7.1", unproven: true}
   CU_LIBRARY_NUM_OPTIONS: null
@@ -2068,7 +2068,7 @@ constants:
   CU_LIMIT_MAX_L2_FETCH_GRANULARITY: null
   CU_LIMIT_PERSISTING_L2_CACHE_SIZE: {advice: "Remove it; AMD GPUs have no persisting L2 cache."}
   CU_LIMIT_PER_BLOCK_MEMORY_SIZE: null
-  CU_LIMIT_PRINTF_FIFO_SIZE: {hip: hipLimitPrintfFifoSize, differs: "HIP declares it, but a call that is given it fails on AMD GPUs"}
+  CU_LIMIT_PRINTF_FIFO_SIZE: {hip: hipLimitPrintfFifoSize, differs: *hip_declares_it_13}
   CU_LIMIT_SHMEM_SIZE: null
   CU_LIMIT_STACK_SIZE: hipLimitStackSize
   CU_LOGICAL_ENDPOINT_FLAG_COUNTED_OPS: null
@@ -2176,8 +2176,8 @@ constants:
   CU_MEM_RANGE_HANDLE_TYPE_MAX: {hip: hipMemRangeHandleTypeMax, since: "7.0", unproven: true}
   CU_MODULE_EAGER_LOADING: null
   CU_MODULE_LAZY_LOADING: null
-  CU_MULTICAST_GRANULARITY_MINIMUM: {advice: "AMD GPUs have no multicast memory; use RCCL."}
-  CU_MULTICAST_GRANULARITY_RECOMMENDED: {advice: "AMD GPUs have no multicast memory; use RCCL."}
+  CU_MULTICAST_GRANULARITY_MINIMUM: {advice: *amd_gpus_have_10}
+  CU_MULTICAST_GRANULARITY_RECOMMENDED: {advice: *amd_gpus_have_10}
   CU_OCCUPANCY_DEFAULT: hipOccupancyDefault
   CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE: hipOccupancyDisableCachingOverride
   CU_OUT_CSV: null
@@ -2350,44 +2350,44 @@ constants:
   CU_TARGET_COMPUTE_89: null
   CU_TARGET_COMPUTE_90: null
   CU_TARGET_COMPUTE_90A: null
-  CU_TENSOR_MAP_ALLOC_CLASS_AUTO: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CU_TENSOR_MAP_ALLOC_CLASS_LARGE: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CU_TENSOR_MAP_ALLOC_CLASS_SMALL: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN16B: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN8B: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CU_TENSOR_MAP_DATA_TYPE_16U6_ALIGN16B: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CU_TENSOR_MAP_DATA_TYPE_BFLOAT16: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CU_TENSOR_MAP_DATA_TYPE_FLOAT16: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CU_TENSOR_MAP_DATA_TYPE_FLOAT32: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CU_TENSOR_MAP_DATA_TYPE_FLOAT32_FTZ: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CU_TENSOR_MAP_DATA_TYPE_FLOAT64: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CU_TENSOR_MAP_DATA_TYPE_INT32: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CU_TENSOR_MAP_DATA_TYPE_INT64: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CU_TENSOR_MAP_DATA_TYPE_TFLOAT32: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CU_TENSOR_MAP_DATA_TYPE_TFLOAT32_FTZ: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CU_TENSOR_MAP_DATA_TYPE_UINT16: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CU_TENSOR_MAP_DATA_TYPE_UINT32: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CU_TENSOR_MAP_DATA_TYPE_UINT64: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CU_TENSOR_MAP_DATA_TYPE_UINT8: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CU_TENSOR_MAP_IM2COL_WIDE_MODE_W: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CU_TENSOR_MAP_IM2COL_WIDE_MODE_W128: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CU_TENSOR_MAP_INTERLEAVE_16B: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CU_TENSOR_MAP_INTERLEAVE_32B: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CU_TENSOR_MAP_INTERLEAVE_NONE: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CU_TENSOR_MAP_L2_PROMOTION_L2_128B: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CU_TENSOR_MAP_L2_PROMOTION_L2_256B: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CU_TENSOR_MAP_L2_PROMOTION_L2_64B: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CU_TENSOR_MAP_L2_PROMOTION_NONE: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CU_TENSOR_MAP_NUM_QWORDS: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CU_TENSOR_MAP_SWIZZLE_128B: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CU_TENSOR_MAP_SWIZZLE_128B_ATOM_32B: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CU_TENSOR_MAP_SWIZZLE_128B_ATOM_32B_FLIP_8B: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CU_TENSOR_MAP_SWIZZLE_128B_ATOM_64B: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CU_TENSOR_MAP_SWIZZLE_32B: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CU_TENSOR_MAP_SWIZZLE_64B: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
-  CU_TENSOR_MAP_SWIZZLE_NONE: {advice: "AMD GPUs have no tensor memory accelerator; copy with plain loads and stores."}
+  CU_TENSOR_MAP_ALLOC_CLASS_AUTO: {advice: *amd_gpus_have_11}
+  CU_TENSOR_MAP_ALLOC_CLASS_LARGE: {advice: *amd_gpus_have_11}
+  CU_TENSOR_MAP_ALLOC_CLASS_SMALL: {advice: *amd_gpus_have_11}
+  CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN16B: {advice: *amd_gpus_have_11}
+  CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN8B: {advice: *amd_gpus_have_11}
+  CU_TENSOR_MAP_DATA_TYPE_16U6_ALIGN16B: {advice: *amd_gpus_have_11}
+  CU_TENSOR_MAP_DATA_TYPE_BFLOAT16: {advice: *amd_gpus_have_11}
+  CU_TENSOR_MAP_DATA_TYPE_FLOAT16: {advice: *amd_gpus_have_11}
+  CU_TENSOR_MAP_DATA_TYPE_FLOAT32: {advice: *amd_gpus_have_11}
+  CU_TENSOR_MAP_DATA_TYPE_FLOAT32_FTZ: {advice: *amd_gpus_have_11}
+  CU_TENSOR_MAP_DATA_TYPE_FLOAT64: {advice: *amd_gpus_have_11}
+  CU_TENSOR_MAP_DATA_TYPE_INT32: {advice: *amd_gpus_have_11}
+  CU_TENSOR_MAP_DATA_TYPE_INT64: {advice: *amd_gpus_have_11}
+  CU_TENSOR_MAP_DATA_TYPE_TFLOAT32: {advice: *amd_gpus_have_11}
+  CU_TENSOR_MAP_DATA_TYPE_TFLOAT32_FTZ: {advice: *amd_gpus_have_11}
+  CU_TENSOR_MAP_DATA_TYPE_UINT16: {advice: *amd_gpus_have_11}
+  CU_TENSOR_MAP_DATA_TYPE_UINT32: {advice: *amd_gpus_have_11}
+  CU_TENSOR_MAP_DATA_TYPE_UINT64: {advice: *amd_gpus_have_11}
+  CU_TENSOR_MAP_DATA_TYPE_UINT8: {advice: *amd_gpus_have_11}
+  CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA: {advice: *amd_gpus_have_11}
+  CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE: {advice: *amd_gpus_have_11}
+  CU_TENSOR_MAP_IM2COL_WIDE_MODE_W: {advice: *amd_gpus_have_11}
+  CU_TENSOR_MAP_IM2COL_WIDE_MODE_W128: {advice: *amd_gpus_have_11}
+  CU_TENSOR_MAP_INTERLEAVE_16B: {advice: *amd_gpus_have_11}
+  CU_TENSOR_MAP_INTERLEAVE_32B: {advice: *amd_gpus_have_11}
+  CU_TENSOR_MAP_INTERLEAVE_NONE: {advice: *amd_gpus_have_11}
+  CU_TENSOR_MAP_L2_PROMOTION_L2_128B: {advice: *amd_gpus_have_11}
+  CU_TENSOR_MAP_L2_PROMOTION_L2_256B: {advice: *amd_gpus_have_11}
+  CU_TENSOR_MAP_L2_PROMOTION_L2_64B: {advice: *amd_gpus_have_11}
+  CU_TENSOR_MAP_L2_PROMOTION_NONE: {advice: *amd_gpus_have_11}
+  CU_TENSOR_MAP_NUM_QWORDS: {advice: *amd_gpus_have_11}
+  CU_TENSOR_MAP_SWIZZLE_128B: {advice: *amd_gpus_have_11}
+  CU_TENSOR_MAP_SWIZZLE_128B_ATOM_32B: {advice: *amd_gpus_have_11}
+  CU_TENSOR_MAP_SWIZZLE_128B_ATOM_32B_FLIP_8B: {advice: *amd_gpus_have_11}
+  CU_TENSOR_MAP_SWIZZLE_128B_ATOM_64B: {advice: *amd_gpus_have_11}
+  CU_TENSOR_MAP_SWIZZLE_32B: {advice: *amd_gpus_have_11}
+  CU_TENSOR_MAP_SWIZZLE_64B: {advice: *amd_gpus_have_11}
+  CU_TENSOR_MAP_SWIZZLE_NONE: {advice: *amd_gpus_have_11}
   CU_TRSA_OVERRIDE_FORMAT: HIP_TRSA_OVERRIDE_FORMAT
   CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION: null
   CU_TRSF_NORMALIZED_COORDINATES: HIP_TRSF_NORMALIZED_COORDINATES
@@ -2412,8 +2412,8 @@ fields:
   CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2.gCtx: null
   CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2.ctx: null
   CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2.gCtx: null
-  CUDA_GRAPH_INSTANTIATE_PARAMS.hErrNode_out: errNode_out
-  CUDA_GRAPH_INSTANTIATE_PARAMS.hUploadStream: uploadStream
+  CUDA_GRAPH_INSTANTIATE_PARAMS.hErrNode_out: {hip: errNode_out, since: "6.2"}
+  CUDA_GRAPH_INSTANTIATE_PARAMS.hUploadStream: {hip: uploadStream, since: "6.2"}
   CUDA_HOST_NODE_PARAMS_v2.ctx: null
   CUDA_HOST_NODE_PARAMS_v2.gCtx: null
   CUDA_HOST_NODE_PARAMS_v2.syncMode: null

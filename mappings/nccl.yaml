@@ -12,14 +12,14 @@ headers:
 functions:
   NCCL_VERSION: NCCL_VERSION
   ncclAllGather: ncclAllGather
-  ncclAllGatherConfig: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
+  ncclAllGatherConfig: {advice: &no_rccl_release_1 "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
   ncclAllReduce: ncclAllReduce
-  ncclAllReduceConfig: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
+  ncclAllReduceConfig: {advice: *no_rccl_release_1}
   ncclAlltoAll: {hip: ncclAlltoAll, since: "7.11", unproven: true}
-  ncclAlltoAllConfig: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
+  ncclAlltoAllConfig: {advice: *no_rccl_release_1}
   ncclBcast: ncclBcast
   ncclBroadcast: ncclBroadcast
-  ncclBroadcastConfig: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
+  ncclBroadcastConfig: {advice: *no_rccl_release_1}
   ncclCommAbort: ncclCommAbort
   ncclCommCount: ncclCommCount
   ncclCommCuDevice: ncclCommCuDevice
@@ -44,7 +44,7 @@ functions:
   ncclCommWindowDeregister: {hip: ncclCommWindowDeregister, since: "7.1", unproven: true}
   ncclCommWindowRegister: {hip: ncclCommWindowRegister, since: "7.1", unproven: true}
   ncclGather: ncclGather
-  ncclGatherConfig: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
+  ncclGatherConfig: {advice: *no_rccl_release_1}
   ncclGetErrorString: ncclGetErrorString
   ncclGetLastError: ncclGetLastError
   ncclGetUniqueId: ncclGetUniqueId
@@ -73,26 +73,26 @@ functions:
   ncclRedOpCreatePreMulSum: ncclRedOpCreatePreMulSum
   ncclRedOpDestroy: ncclRedOpDestroy
   ncclReduce: ncclReduce
-  ncclReduceConfig: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
+  ncclReduceConfig: {advice: *no_rccl_release_1}
   ncclReduceScatter: ncclReduceScatter
-  ncclReduceScatterConfig: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
+  ncclReduceScatterConfig: {advice: *no_rccl_release_1}
   ncclResetDebugInit: {hip: ncclResetDebugInit, since: "7.0", unproven: true}
   ncclScatter: ncclScatter
-  ncclScatterConfig: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
+  ncclScatterConfig: {advice: *no_rccl_release_1}
   ncclSend: ncclSend
-  ncclSetEncryption: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
+  ncclSetEncryption: {advice: *no_rccl_release_1}
   ncclSignal: {hip: ncclSignal, since: "10.0", unproven: true}
   ncclWaitSignal: {hip: ncclWaitSignal, since: "10.0", unproven: true}
   ncclWinGetUserPtr: {hip: ncclWinGetUserPtr, since: "10.0", unproven: true}
   pncclAllGather: pncclAllGather
-  pncclAllGatherConfig: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
+  pncclAllGatherConfig: {advice: *no_rccl_release_1}
   pncclAllReduce: pncclAllReduce
-  pncclAllReduceConfig: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
+  pncclAllReduceConfig: {advice: *no_rccl_release_1}
   pncclAlltoAll: {hip: pncclAlltoAll, since: "7.11", unproven: true}
-  pncclAlltoAllConfig: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
+  pncclAlltoAllConfig: {advice: *no_rccl_release_1}
   pncclBcast: pncclBcast
   pncclBroadcast: pncclBroadcast
-  pncclBroadcastConfig: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
+  pncclBroadcastConfig: {advice: *no_rccl_release_1}
   pncclCommAbort: pncclCommAbort
   pncclCommCount: pncclCommCount
   pncclCommCuDevice: pncclCommCuDevice
@@ -100,24 +100,24 @@ functions:
   pncclCommDestroy: pncclCommDestroy
   pncclCommFinalize: {hip: pncclCommFinalize, unproven: true}
   pncclCommGetAsyncError: pncclCommGetAsyncError
-  pncclCommGetUniqueId: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
-  pncclCommGrow: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
+  pncclCommGetUniqueId: {advice: *no_rccl_release_1}
+  pncclCommGrow: {advice: *no_rccl_release_1}
   pncclCommInitAll: pncclCommInitAll
   pncclCommInitRank: pncclCommInitRank
   pncclCommInitRankConfig: {hip: pncclCommInitRankConfig, unproven: true}
   pncclCommInitRankScalable: {hip: pncclCommInitRankScalable, since: "7.0", unproven: true}
-  pncclCommMemStats: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
+  pncclCommMemStats: {advice: *no_rccl_release_1}
   pncclCommRegister: {hip: pncclCommRegister, since: "6.2", unproven: true}
-  pncclCommResume: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
-  pncclCommRevoke: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
+  pncclCommResume: {advice: *no_rccl_release_1}
+  pncclCommRevoke: {advice: *no_rccl_release_1}
   pncclCommShrink: {hip: pncclCommShrink, since: "7.1", unproven: true}
   pncclCommSplit: {hip: pncclCommSplit, since: "6.0", unproven: true}
-  pncclCommSuspend: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
+  pncclCommSuspend: {advice: *no_rccl_release_1}
   pncclCommUserRank: pncclCommUserRank
   pncclCommWindowDeregister: {hip: pncclCommWindowDeregister, since: "7.1", unproven: true}
   pncclCommWindowRegister: {hip: pncclCommWindowRegister, since: "7.1", unproven: true}
   pncclGather: pncclGather
-  pncclGatherConfig: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
+  pncclGatherConfig: {advice: *no_rccl_release_1}
   pncclGetErrorString: pncclGetErrorString
   pncclGetLastError: {hip: pncclGetLastError, unproven: true}
   pncclGetUniqueId: pncclGetUniqueId
@@ -127,52 +127,52 @@ functions:
   pncclGroupStart: pncclGroupStart
   pncclMemAlloc: {hip: pncclMemAlloc, since: "6.2", unproven: true}
   pncclMemFree: {hip: pncclMemFree, since: "6.2", unproven: true}
-  pncclParamBind: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
-  pncclParamDumpAll: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
-  pncclParamGet: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
-  pncclParamGetAllParameterKeys: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
-  pncclParamGetI16: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
-  pncclParamGetI32: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
-  pncclParamGetI64: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
-  pncclParamGetI8: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
-  pncclParamGetParameter: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
-  pncclParamGetStr: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
-  pncclParamGetU16: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
-  pncclParamGetU32: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
-  pncclParamGetU64: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
-  pncclParamGetU8: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
-  pncclPutSignal: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
+  pncclParamBind: {advice: *no_rccl_release_1}
+  pncclParamDumpAll: {advice: *no_rccl_release_1}
+  pncclParamGet: {advice: *no_rccl_release_1}
+  pncclParamGetAllParameterKeys: {advice: *no_rccl_release_1}
+  pncclParamGetI16: {advice: *no_rccl_release_1}
+  pncclParamGetI32: {advice: *no_rccl_release_1}
+  pncclParamGetI64: {advice: *no_rccl_release_1}
+  pncclParamGetI8: {advice: *no_rccl_release_1}
+  pncclParamGetParameter: {advice: *no_rccl_release_1}
+  pncclParamGetStr: {advice: *no_rccl_release_1}
+  pncclParamGetU16: {advice: *no_rccl_release_1}
+  pncclParamGetU32: {advice: *no_rccl_release_1}
+  pncclParamGetU64: {advice: *no_rccl_release_1}
+  pncclParamGetU8: {advice: *no_rccl_release_1}
+  pncclPutSignal: {advice: *no_rccl_release_1}
   pncclRecv: pncclRecv
   pncclRedOpCreatePreMulSum: pncclRedOpCreatePreMulSum
   pncclRedOpDestroy: pncclRedOpDestroy
   pncclReduce: pncclReduce
-  pncclReduceConfig: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
+  pncclReduceConfig: {advice: *no_rccl_release_1}
   pncclReduceScatter: pncclReduceScatter
-  pncclReduceScatterConfig: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
+  pncclReduceScatterConfig: {advice: *no_rccl_release_1}
   pncclResetDebugInit: {hip: pncclResetDebugInit, since: "7.0", unproven: true}
   pncclScatter: pncclScatter
-  pncclScatterConfig: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
+  pncclScatterConfig: {advice: *no_rccl_release_1}
   pncclSend: pncclSend
-  pncclSetEncryption: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
-  pncclSignal: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
-  pncclWaitSignal: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
-  pncclWinGetUserPtr: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
+  pncclSetEncryption: {advice: *no_rccl_release_1}
+  pncclSignal: {advice: *no_rccl_release_1}
+  pncclWaitSignal: {advice: *no_rccl_release_1}
+  pncclWinGetUserPtr: {advice: *no_rccl_release_1}
 types:
-  ncclCollConfig_t: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
-  ncclCollConfig_v23200: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
+  ncclCollConfig_t: {advice: *no_rccl_release_1}
+  ncclCollConfig_v23200: {advice: *no_rccl_release_1}
   ncclComm: ncclComm
   ncclCommMemStat_t: {hip: ncclCommMemStat_t, since: "10.0", unproven: true}
   ncclComm_t: ncclComm_t
-  ncclConfigExt: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
-  ncclConfigExt_t: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
+  ncclConfigExt: {advice: *no_rccl_release_1}
+  ncclConfigExt_t: {advice: *no_rccl_release_1}
   ncclConfig_t: {hip: ncclConfig_t, unproven: true}
   ncclConfig_v23100: {hip: ncclConfig_t, unproven: true}
   ncclDataType_t: ncclDataType_t
-  ncclEncryptionConfig_t: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
-  ncclEncryptionConfig_v23200: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
-  ncclEncryptionMode_t: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
-  ncclHostCftMode_t: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
-  ncclNvlsHostMode_t: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
+  ncclEncryptionConfig_t: {advice: *no_rccl_release_1}
+  ncclEncryptionConfig_v23200: {advice: *no_rccl_release_1}
+  ncclEncryptionMode_t: {advice: *no_rccl_release_1}
+  ncclHostCftMode_t: {advice: *no_rccl_release_1}
+  ncclNvlsHostMode_t: {advice: *no_rccl_release_1}
   ncclParamHandle: {hip: ncclParamHandle, since: "10.0", unproven: true}
   ncclParamHandle_t: {hip: ncclParamHandle_t, since: "10.0", unproven: true}
   ncclRedOp_dummy_t: ncclRedOp_dummy_t
@@ -186,8 +186,8 @@ types:
   ncclWindow_t: {hip: ncclWindow_t, since: "7.1", unproven: true}
   ncclWindow_vidmem: {hip: ncclWindow_vidmem, since: "7.11", unproven: true}
 constants:
-  NCCL_API_MAGIC: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
-  NCCL_COLLCONFIG_INITIALIZER: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
+  NCCL_API_MAGIC: {advice: *no_rccl_release_1}
+  NCCL_COLLCONFIG_INITIALIZER: {advice: *no_rccl_release_1}
   NCCL_COMM_NULL: {hip: NCCL_COMM_NULL, unproven: true}
   NCCL_CONFIG_INITIALIZER: {hip: NCCL_CONFIG_INITIALIZER, unproven: true}
   NCCL_CONFIG_UNDEF_INT: {hip: NCCL_CONFIG_UNDEF_INT, unproven: true}
@@ -195,28 +195,28 @@ constants:
   NCCL_CTA_POLICY_DEFAULT: {hip: NCCL_CTA_POLICY_DEFAULT, since: "7.1", unproven: true}
   NCCL_CTA_POLICY_EFFICIENCY: {hip: NCCL_CTA_POLICY_EFFICIENCY, since: "7.1", unproven: true}
   NCCL_CTA_POLICY_ZERO: {hip: NCCL_CTA_POLICY_ZERO, since: "7.11", unproven: true}
-  NCCL_ENCRYPTION_CONFIG_INITIALIZER: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
-  NCCL_ENCRYPTION_MODE_NONE: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
-  NCCL_ENCRYPTION_MODE_PSK: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
+  NCCL_ENCRYPTION_CONFIG_INITIALIZER: {advice: *no_rccl_release_1}
+  NCCL_ENCRYPTION_MODE_NONE: {advice: *no_rccl_release_1}
+  NCCL_ENCRYPTION_MODE_PSK: {advice: *no_rccl_release_1}
   NCCL_MAJOR: NCCL_MAJOR
   NCCL_MINOR: NCCL_MINOR
   NCCL_PATCH: NCCL_PATCH
-  NCCL_REVOKE_DEFAULT: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
+  NCCL_REVOKE_DEFAULT: {advice: *no_rccl_release_1}
   NCCL_SHRINK_ABORT: {hip: NCCL_SHRINK_ABORT, since: "7.1", unproven: true}
   NCCL_SHRINK_DEFAULT: {hip: NCCL_SHRINK_DEFAULT, since: "7.1", unproven: true}
   NCCL_SIM_INFO_INITIALIZER: {hip: NCCL_SIM_INFO_INITIALIZER, since: "6.4", unproven: true}
   NCCL_SPLIT_NOCOLOR: {hip: NCCL_SPLIT_NOCOLOR, since: "6.0", unproven: true}
   NCCL_SUFFIX: NCCL_SUFFIX
-  NCCL_SUSPEND_MEM: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
+  NCCL_SUSPEND_MEM: {advice: *no_rccl_release_1}
   NCCL_UNDEF_FLOAT: {hip: NCCL_UNDEF_FLOAT, since: "6.4", unproven: true}
   NCCL_UNIQUE_ID_BYTES: NCCL_UNIQUE_ID_BYTES
   NCCL_VERSION_CODE: NCCL_VERSION_CODE
-  NCCL_WIN_CFT_COUNTED: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
+  NCCL_WIN_CFT_COUNTED: {advice: *no_rccl_release_1}
   NCCL_WIN_COLL_SYMMETRIC: {hip: NCCL_WIN_COLL_SYMMETRIC, since: "7.1", unproven: true}
   NCCL_WIN_DEFAULT: {hip: NCCL_WIN_DEFAULT, since: "7.1", unproven: true}
-  NCCL_WIN_GIN_ONLY: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
+  NCCL_WIN_GIN_ONLY: {advice: *no_rccl_release_1}
   NCCL_WIN_REQUIRED_ALIGNMENT: {hip: NCCL_WIN_REQUIRED_ALIGNMENT, since: "7.11", unproven: true}
-  NCCL_WIN_STRICT_ORDERING: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
+  NCCL_WIN_STRICT_ORDERING: {advice: *no_rccl_release_1}
   ncclAvg: ncclAvg
   ncclBfloat16: ncclBfloat16
   ncclChar: ncclChar
@@ -228,10 +228,10 @@ constants:
   ncclFloat8e4m3: {hip: ncclFloat8e4m3, since: "7.0", unproven: true}
   ncclFloat8e5m2: {hip: ncclFloat8e5m2, since: "7.0", unproven: true}
   ncclHalf: ncclHalf
-  ncclHostCftDefault: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
-  ncclHostCftDisable: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
-  ncclHostCftEnable: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
-  ncclHostCftFallback: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
+  ncclHostCftDefault: {advice: *no_rccl_release_1}
+  ncclHostCftDisable: {advice: *no_rccl_release_1}
+  ncclHostCftEnable: {advice: *no_rccl_release_1}
+  ncclHostCftFallback: {advice: *no_rccl_release_1}
   ncclInProgress: {hip: ncclInProgress, unproven: true}
   ncclInt: ncclInt
   ncclInt32: ncclInt32
@@ -247,11 +247,11 @@ constants:
   ncclNumOps_dummy: ncclNumOps_dummy
   ncclNumResults: ncclNumResults
   ncclNumTypes: ncclNumTypes
-  ncclNvlsHostModeDefault: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
-  ncclNvlsHostModeDisable: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
-  ncclNvlsHostModeDisableSymmetricMultimem: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
-  ncclNvlsHostModeDisableTransport: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
-  ncclNvlsHostModeEnable: {advice: "No RCCL release has this yet; guard it with a test of NCCL_VERSION_CODE."}
+  ncclNvlsHostModeDefault: {advice: *no_rccl_release_1}
+  ncclNvlsHostModeDisable: {advice: *no_rccl_release_1}
+  ncclNvlsHostModeDisableSymmetricMultimem: {advice: *no_rccl_release_1}
+  ncclNvlsHostModeDisableTransport: {advice: *no_rccl_release_1}
+  ncclNvlsHostModeEnable: {advice: *no_rccl_release_1}
   ncclProd: ncclProd
   ncclRemoteError: ncclRemoteError
   ncclScalarDevice: ncclScalarDevice

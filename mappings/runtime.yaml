@@ -28,8 +28,8 @@ headers:
   cuda_gl_interop.h: {support: gl_interop}
   cuda_occupancy.h: {advice: "Use the hipOccupancy functions of the runtime."}
   "cuda_d3d*_interop.h": {advice: "Share Direct3D resources through hipImportExternalMemory."}
-  cuda_egl_interop.h: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cuda_vdpau_interop.h: {advice: "Decode video with rocDecode."}
+  cuda_egl_interop.h: {advice: &use_hip_s_1 "Use HIP's OpenGL interop, or hipImportExternalMemory."}
+  cuda_vdpau_interop.h: {advice: &decode_video_with_2 "Decode video with rocDecode."}
 functions:
   cudaArrayGetInfo: hipArrayGetInfo
   cudaArrayGetMemoryRequirements: null
@@ -91,17 +91,17 @@ functions:
   cudaDeviceSynchronize: hipDeviceSynchronize
   cudaDeviceUnregisterAsyncNotification: null
   cudaDriverGetVersion: hipDriverGetVersion
-  cudaEGLStreamConsumerAcquireFrame: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEGLStreamConsumerConnect: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEGLStreamConsumerConnectWithFlags: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEGLStreamConsumerDisconnect: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEGLStreamConsumerReleaseFrame: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEGLStreamProducerConnect: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEGLStreamProducerDisconnect: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEGLStreamProducerPresentFrame: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEGLStreamProducerReturnFrame: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
+  cudaEGLStreamConsumerAcquireFrame: {advice: *use_hip_s_1}
+  cudaEGLStreamConsumerConnect: {advice: *use_hip_s_1}
+  cudaEGLStreamConsumerConnectWithFlags: {advice: *use_hip_s_1}
+  cudaEGLStreamConsumerDisconnect: {advice: *use_hip_s_1}
+  cudaEGLStreamConsumerReleaseFrame: {advice: *use_hip_s_1}
+  cudaEGLStreamProducerConnect: {advice: *use_hip_s_1}
+  cudaEGLStreamProducerDisconnect: {advice: *use_hip_s_1}
+  cudaEGLStreamProducerPresentFrame: {advice: *use_hip_s_1}
+  cudaEGLStreamProducerReturnFrame: {advice: *use_hip_s_1}
   cudaEventCreate: {hip: hipEventCreate, calls: {2: {hip: hipEventCreateWithFlags}, indirect: {support: runtime_overloads}}}
-  cudaEventCreateFromEGLSync: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
+  cudaEventCreateFromEGLSync: {advice: *use_hip_s_1}
   cudaEventCreateWithFlags: hipEventCreateWithFlags
   cudaEventDestroy: hipEventDestroy
   cudaEventElapsedTime: hipEventElapsedTime
@@ -135,14 +135,14 @@ functions:
   cudaFuncSetCacheConfig: {hip: hipFuncSetCacheConfig, calls: {2: {wrap: {1: "(const void*)($)"}}, indirect: {support: runtime_overloads}}}
   cudaFuncSetSharedMemConfig: {hip: hipFuncSetSharedMemConfig, calls: {2: {wrap: {1: "(const void*)($)"}}, indirect: {support: runtime_overloads}}}
   cudaGLGetDevices: hipGLGetDevices
-  cudaGLMapBufferObject: {advice: "Use hipGraphicsGLRegisterBuffer and hipGraphicsMapResources."}
-  cudaGLMapBufferObjectAsync: {advice: "Use hipGraphicsGLRegisterBuffer and hipGraphicsMapResources."}
-  cudaGLRegisterBufferObject: {advice: "Use hipGraphicsGLRegisterBuffer and hipGraphicsMapResources."}
-  cudaGLSetBufferObjectMapFlags: {advice: "Use hipGraphicsGLRegisterBuffer and hipGraphicsMapResources."}
-  cudaGLSetGLDevice: {advice: "Use hipGraphicsGLRegisterBuffer and hipGraphicsMapResources."}
-  cudaGLUnmapBufferObject: {advice: "Use hipGraphicsGLRegisterBuffer and hipGraphicsMapResources."}
-  cudaGLUnmapBufferObjectAsync: {advice: "Use hipGraphicsGLRegisterBuffer and hipGraphicsMapResources."}
-  cudaGLUnregisterBufferObject: {advice: "Use hipGraphicsGLRegisterBuffer and hipGraphicsMapResources."}
+  cudaGLMapBufferObject: {advice: &use_hipgraphicsglregisterbuffer_and_3 "Use hipGraphicsGLRegisterBuffer and hipGraphicsMapResources."}
+  cudaGLMapBufferObjectAsync: {advice: *use_hipgraphicsglregisterbuffer_and_3}
+  cudaGLRegisterBufferObject: {advice: *use_hipgraphicsglregisterbuffer_and_3}
+  cudaGLSetBufferObjectMapFlags: {advice: *use_hipgraphicsglregisterbuffer_and_3}
+  cudaGLSetGLDevice: {advice: *use_hipgraphicsglregisterbuffer_and_3}
+  cudaGLUnmapBufferObject: {advice: *use_hipgraphicsglregisterbuffer_and_3}
+  cudaGLUnmapBufferObjectAsync: {advice: *use_hipgraphicsglregisterbuffer_and_3}
+  cudaGLUnregisterBufferObject: {advice: *use_hipgraphicsglregisterbuffer_and_3}
   cudaGetChannelDesc: hipGetChannelDesc
   cudaGetCurrentGraphExec: null
   cudaGetDevice: hipGetDevice
@@ -159,8 +159,8 @@ functions:
   cudaGetKernel: null
   cudaGetLastError: hipGetLastError
   cudaGetMipmappedArrayLevel: hipGetMipmappedArrayLevel
-  cudaGetParameterBuffer: {advice: "HIP has no dynamic parallelism; launch from the host."}
-  cudaGetParameterBufferV2: {advice: "HIP has no dynamic parallelism; launch from the host."}
+  cudaGetParameterBuffer: {advice: &hip_has_no_4 "HIP has no dynamic parallelism; launch from the host."}
+  cudaGetParameterBufferV2: {advice: *hip_has_no_4}
   cudaGetSurfaceObjectResourceDesc: null
   cudaGetSurfaceReference: null
   cudaGetSymbolAddress: hipGetSymbolAddress
@@ -192,8 +192,8 @@ functions:
   cudaGraphAddNode_v2: {advice: "Port the call by hand: hipGraphAddNode has no form with 6 argument(s), only with 5."}
   cudaGraphChildGraphNodeGetGraph: hipGraphChildGraphNodeGetGraph
   cudaGraphClone: hipGraphClone
-  cudaGraphConditionalHandleCreate: {advice: "HIP graphs have no conditional nodes; decide on the host."}
-  cudaGraphConditionalHandleCreate_v2: {advice: "HIP graphs have no conditional nodes; decide on the host."}
+  cudaGraphConditionalHandleCreate: {advice: &hip_graphs_have_5 "HIP graphs have no conditional nodes; decide on the host."}
+  cudaGraphConditionalHandleCreate_v2: {advice: *hip_graphs_have_5}
   cudaGraphCreate: {hip: hipGraphCreate, calls: {1: {append: ["0"]}}}
   cudaGraphDebugDotPrint: hipGraphDebugDotPrint
   cudaGraphDestroy: hipGraphDestroy
@@ -269,23 +269,23 @@ functions:
   cudaGraphRemoveDependencies: {hip: hipGraphRemoveDependencies, calls: {5: {drop: [4]}}}
   cudaGraphRemoveDependencies_v2: {advice: "Port the call by hand: hipGraphRemoveDependencies has no form with 5 argument(s), only with 4."}
   cudaGraphRetainUserObject: hipGraphRetainUserObject
-  cudaGraphSetConditional: {advice: "HIP graphs have no conditional nodes; decide on the host."}
+  cudaGraphSetConditional: {advice: *hip_graphs_have_5}
   cudaGraphUpload: hipGraphUpload
-  cudaGraphicsEGLRegisterImage: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
+  cudaGraphicsEGLRegisterImage: {advice: *use_hip_s_1}
   cudaGraphicsGLRegisterBuffer: hipGraphicsGLRegisterBuffer
   cudaGraphicsGLRegisterImage: hipGraphicsGLRegisterImage
   cudaGraphicsMapResources: hipGraphicsMapResources
-  cudaGraphicsResourceGetMappedEglFrame: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
+  cudaGraphicsResourceGetMappedEglFrame: {advice: *use_hip_s_1}
   cudaGraphicsResourceGetMappedMipmappedArray: null
   cudaGraphicsResourceGetMappedPointer: hipGraphicsResourceGetMappedPointer
   cudaGraphicsResourceSetMapFlags: null
   cudaGraphicsSubResourceGetMappedArray: hipGraphicsSubResourceGetMappedArray
   cudaGraphicsUnmapResources: hipGraphicsUnmapResources
   cudaGraphicsUnregisterResource: hipGraphicsUnregisterResource
-  cudaGraphicsVDPAURegisterOutputSurface: {advice: "Decode video with rocDecode."}
-  cudaGraphicsVDPAURegisterVideoSurface: {advice: "Decode video with rocDecode."}
+  cudaGraphicsVDPAURegisterOutputSurface: {advice: *decode_video_with_2}
+  cudaGraphicsVDPAURegisterVideoSurface: {advice: *decode_video_with_2}
   cudaGreenCtxCreate: {hip: hipGreenCtxCreate, since: "10.0", unproven: true}
-  cudaGridDependencySynchronize: {advice: "Remove it; kernels in a HIP stream never overlap."}
+  cudaGridDependencySynchronize: {advice: &remove_it_kernels_6 "Remove it; kernels in a HIP stream never overlap."}
   cudaHostAlloc: hipHostMalloc
   cudaHostGetDevicePointer: {hip: hipHostGetDevicePointer, calls: {3: {wrap: {1: "(void**)($)"}}, indirect: {support: runtime_overloads}}}
   cudaHostGetFlags: hipHostGetFlags
@@ -302,9 +302,9 @@ functions:
   cudaKernelSetAttributeForDevice: null
   cudaLaunch: hipLaunchByPtr
   cudaLaunchCooperativeKernel: {hip: hipLaunchCooperativeKernel, calls: {4: {append: ["0", "0"]}, 5: {append: ["0"]}}}
-  cudaLaunchCooperativeKernelMultiDevice: hipLaunchCooperativeKernelMultiDevice
-  cudaLaunchDevice: {advice: "HIP has no dynamic parallelism; launch from the host."}
-  cudaLaunchDeviceV2: {advice: "HIP has no dynamic parallelism; launch from the host."}
+  cudaLaunchCooperativeKernelMultiDevice: {hip: hipLaunchCooperativeKernelMultiDevice, calls: {2: {append: ["0"]}}}
+  cudaLaunchDevice: {advice: *hip_has_no_4}
+  cudaLaunchDeviceV2: {advice: *hip_has_no_4}
   cudaLaunchHostFunc: hipLaunchHostFunc
   cudaLaunchHostFunc_v2: {advice: "Port the call by hand: hipLaunchHostFunc has no form with 4 argument(s), only with 3."}
   cudaLaunchKernel: {hip: hipLaunchKernel, calls: {4: {wrap: {1: "(const void*)($)"}}, 5: {wrap: {1: "(const void*)($)"}}, 6: {wrap: {1: "(const void*)($)"}}, indirect: {support: runtime_overloads}}}
@@ -330,7 +330,7 @@ functions:
   cudaMallocArray: hipMallocArray
   cudaMallocAsync: hipMallocAsync
   cudaMallocFromPoolAsync: hipMallocFromPoolAsync
-  cudaMallocHost: hipHostMalloc
+  cudaMallocHost: {hip: hipHostMalloc, calls: {2: {append_in_c: [hipHostMallocDefault]}}}
   cudaMallocManaged: hipMallocManaged
   cudaMallocMipmappedArray: hipMallocMipmappedArray
   cudaMallocPitch: hipMallocPitch
@@ -353,7 +353,7 @@ functions:
   cudaMemPoolSetAccess: hipMemPoolSetAccess
   cudaMemPoolSetAttribute: hipMemPoolSetAttribute
   cudaMemPoolTrimTo: hipMemPoolTrimTo
-  cudaMemPrefetchAsync: {hip: hipMemPrefetchAsync, calls: {5: {support: runtime_overloads}}}
+  cudaMemPrefetchAsync: {hip: hipMemPrefetchAsync, calls: {4: {support: runtime_overloads}, 5: {support: runtime_overloads}}}
   cudaMemPrefetchAsync_v2: {hip: hipMemPrefetchAsync_v2, since: "7.1", unproven: true}
   cudaMemPrefetchBatchAsync: {hip: hipMemPrefetchBatchAsync, since: "10.0", unproven: true}
   cudaMemRangeGetAttribute: hipMemRangeGetAttribute
@@ -369,13 +369,13 @@ functions:
   cudaMemcpy2DToArrayAsync: hipMemcpy2DToArrayAsync
   cudaMemcpy3D: hipMemcpy3D
   cudaMemcpy3DAsync: hipMemcpy3DAsync
-  cudaMemcpy3DBatchAsync: {advice: "Port the call by hand: hipMemcpy3DBatchAsync has no form with 4 argument(s), only with 5."}
+  cudaMemcpy3DBatchAsync: {hip: hipMemcpy3DBatchAsync, since: "7.1", unproven: true}
   cudaMemcpy3DPeer: {hip: hipMemcpy3DPeer, since: "7.1", unproven: true}
   cudaMemcpy3DPeerAsync: {hip: hipMemcpy3DPeerAsync, since: "7.1", unproven: true}
   cudaMemcpy3DWithAttributesAsync: null
   cudaMemcpyArrayToArray: null
   cudaMemcpyAsync: hipMemcpyAsync
-  cudaMemcpyBatchAsync: {advice: "Port the call by hand: hipMemcpyBatchAsync has no form with 8 argument(s), only with 9."}
+  cudaMemcpyBatchAsync: {hip: hipMemcpyBatchAsync, since: "7.1", unproven: true}
   cudaMemcpyFromArray: hipMemcpyFromArray
   cudaMemcpyFromArrayAsync: null
   cudaMemcpyFromSymbol: hipMemcpyFromSymbol
@@ -395,32 +395,32 @@ functions:
   cudaMemsetAsync: hipMemsetAsync
   cudaMipmappedArrayGetMemoryRequirements: {hip: hipMipmappedArrayGetMemoryRequirements, since: "10.0", unproven: true}
   cudaMipmappedArrayGetSparseProperties: null
-  cudaOccAlignUpShmemSizeVoltaPlus: {advice: "Use the hipOccupancy functions."}
-  cudaOccAvailableDynamicSMemPerBlock: {advice: "Use the hipOccupancy functions."}
-  cudaOccDevicePropCheck: {advice: "Use the hipOccupancy functions."}
-  cudaOccDeviceStateCheck: {advice: "Use the hipOccupancy functions."}
-  cudaOccFuncAttributesCheck: {advice: "Use the hipOccupancy functions."}
-  cudaOccInputCheck: {advice: "Use the hipOccupancy functions."}
-  cudaOccMaxActiveBlocksPerMultiprocessor: {advice: "Use the hipOccupancy functions."}
-  cudaOccMaxBlocksPerMultiprocessor: {advice: "Use the hipOccupancy functions."}
-  cudaOccMaxBlocksPerSMBlockBarrierLimit: {advice: "Use the hipOccupancy functions."}
-  cudaOccMaxBlocksPerSMRegsLimit: {advice: "Use the hipOccupancy functions."}
-  cudaOccMaxBlocksPerSMSmemLimit: {advice: "Use the hipOccupancy functions."}
-  cudaOccMaxBlocksPerSMVirtualResource: {advice: "Use the hipOccupancy functions."}
-  cudaOccMaxBlocksPerSMWarpsLimit: {advice: "Use the hipOccupancy functions."}
-  cudaOccMaxPotentialOccupancyBlockSize: {advice: "Use the hipOccupancy functions."}
-  cudaOccMaxPotentialOccupancyBlockSizeVariableSMem: {advice: "Use the hipOccupancy functions."}
-  cudaOccMaxVirtualResourceCountPerSM: {advice: "Use the hipOccupancy functions."}
-  cudaOccPartitionedGCExpected: {advice: "Use the hipOccupancy functions."}
-  cudaOccPartitionedGlobalCachingModeSupport: {advice: "Use the hipOccupancy functions."}
-  cudaOccRegAllocationGranularity: {advice: "Use the hipOccupancy functions."}
-  cudaOccRegAllocationMaxPerThread: {advice: "Use the hipOccupancy functions."}
-  cudaOccSMemAllocationGranularity: {advice: "Use the hipOccupancy functions."}
-  cudaOccSMemPerBlock: {advice: "Use the hipOccupancy functions."}
-  cudaOccSMemPerMultiprocessor: {advice: "Use the hipOccupancy functions."}
-  cudaOccSMemPreference: {advice: "Use the hipOccupancy functions."}
-  cudaOccSMemPreferenceVoltaPlus: {advice: "Use the hipOccupancy functions."}
-  cudaOccSubPartitionsPerMultiprocessor: {advice: "Use the hipOccupancy functions."}
+  cudaOccAlignUpShmemSizeVoltaPlus: {advice: &use_the_hipoccupancy_7 "Use the hipOccupancy functions."}
+  cudaOccAvailableDynamicSMemPerBlock: {advice: *use_the_hipoccupancy_7}
+  cudaOccDevicePropCheck: {advice: *use_the_hipoccupancy_7}
+  cudaOccDeviceStateCheck: {advice: *use_the_hipoccupancy_7}
+  cudaOccFuncAttributesCheck: {advice: *use_the_hipoccupancy_7}
+  cudaOccInputCheck: {advice: *use_the_hipoccupancy_7}
+  cudaOccMaxActiveBlocksPerMultiprocessor: {advice: *use_the_hipoccupancy_7}
+  cudaOccMaxBlocksPerMultiprocessor: {advice: *use_the_hipoccupancy_7}
+  cudaOccMaxBlocksPerSMBlockBarrierLimit: {advice: *use_the_hipoccupancy_7}
+  cudaOccMaxBlocksPerSMRegsLimit: {advice: *use_the_hipoccupancy_7}
+  cudaOccMaxBlocksPerSMSmemLimit: {advice: *use_the_hipoccupancy_7}
+  cudaOccMaxBlocksPerSMVirtualResource: {advice: *use_the_hipoccupancy_7}
+  cudaOccMaxBlocksPerSMWarpsLimit: {advice: *use_the_hipoccupancy_7}
+  cudaOccMaxPotentialOccupancyBlockSize: {advice: *use_the_hipoccupancy_7}
+  cudaOccMaxPotentialOccupancyBlockSizeVariableSMem: {advice: *use_the_hipoccupancy_7}
+  cudaOccMaxVirtualResourceCountPerSM: {advice: *use_the_hipoccupancy_7}
+  cudaOccPartitionedGCExpected: {advice: *use_the_hipoccupancy_7}
+  cudaOccPartitionedGlobalCachingModeSupport: {advice: *use_the_hipoccupancy_7}
+  cudaOccRegAllocationGranularity: {advice: *use_the_hipoccupancy_7}
+  cudaOccRegAllocationMaxPerThread: {advice: *use_the_hipoccupancy_7}
+  cudaOccSMemAllocationGranularity: {advice: *use_the_hipoccupancy_7}
+  cudaOccSMemPerBlock: {advice: *use_the_hipoccupancy_7}
+  cudaOccSMemPerMultiprocessor: {advice: *use_the_hipoccupancy_7}
+  cudaOccSMemPreference: {advice: *use_the_hipoccupancy_7}
+  cudaOccSMemPreferenceVoltaPlus: {advice: *use_the_hipoccupancy_7}
+  cudaOccSubPartitionsPerMultiprocessor: {advice: *use_the_hipoccupancy_7}
   cudaOccupancyAvailableDynamicSMemPerBlock: {hip: hipOccupancyAvailableDynamicSMemPerBlock, since: "7.2", unproven: true}
   cudaOccupancyMaxActiveBlocksPerMultiprocessor: hipOccupancyMaxActiveBlocksPerMultiprocessor
   cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags: hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags
@@ -455,9 +455,9 @@ functions:
   cudaStreamDestroy: hipStreamDestroy
   cudaStreamEndCapture: hipStreamEndCapture
   cudaStreamGetAttribute: {hip: hipStreamGetAttribute, since: "7.1", unproven: true}
-  cudaStreamGetCaptureInfo: {hip: hipStreamGetCaptureInfo, calls: {2: {error: "hipStreamGetCaptureInfo has no form with 2 argument(s), only with 3"}, 4: {hip: hipStreamGetCaptureInfo_v2}, 5: {hip: hipStreamGetCaptureInfo_v2}, 6: {hip: hipStreamGetCaptureInfo_v2}, 7: {hip: hipStreamGetCaptureInfo_v2, drop: [6]}}}
+  cudaStreamGetCaptureInfo: {hip: hipStreamGetCaptureInfo, calls: {2: {append: ["0"]}, 4: {hip: hipStreamGetCaptureInfo_v2}, 5: {hip: hipStreamGetCaptureInfo_v2}, 6: {hip: hipStreamGetCaptureInfo_v2}, 7: {hip: hipStreamGetCaptureInfo_v2, drop: [6]}}}
   cudaStreamGetCaptureInfo_v2: hipStreamGetCaptureInfo_v2
-  cudaStreamGetCaptureInfo_v3: {hip: hipStreamGetCaptureInfo, calls: {2: {error: "hipStreamGetCaptureInfo has no form with 2 argument(s), only with 3"}, 4: {error: "hipStreamGetCaptureInfo has no form with 4 argument(s), only with 3"}, 5: {error: "hipStreamGetCaptureInfo has no form with 5 argument(s), only with 3"}, 6: {error: "hipStreamGetCaptureInfo has no form with 6 argument(s), only with 3"}, 7: {error: "hipStreamGetCaptureInfo has no form with 7 argument(s), only with 3"}}}
+  cudaStreamGetCaptureInfo_v3: {hip: hipStreamGetCaptureInfo_v2, calls: {6: {error: "argument 6 of hipStreamGetCaptureInfo_v2 is size_t *, not const cudaGraphEdgeData **"}, 7: {drop: [6]}}}
   cudaStreamGetDevResource: {hip: hipStreamGetDevResource, since: "10.0", unproven: true}
   cudaStreamGetDevice: hipStreamGetDevice
   cudaStreamGetFlags: hipStreamGetFlags
@@ -467,7 +467,7 @@ functions:
   cudaStreamQuery: hipStreamQuery
   cudaStreamSetAttribute: {hip: hipStreamSetAttribute, since: "7.1", unproven: true}
   cudaStreamSynchronize: hipStreamSynchronize
-  cudaStreamUpdateCaptureDependencies: {hip: hipStreamUpdateCaptureDependencies, calls: {5: {drop: [3]}}}
+  cudaStreamUpdateCaptureDependencies: {hip: hipStreamUpdateCaptureDependencies, calls: {4: {warning: "HIP's third argument is the count; leave out CUDA 13's edge data"}, 5: {drop: [3]}}}
   cudaStreamUpdateCaptureDependencies_v2: {advice: "Port the call by hand: argument 3 of hipStreamUpdateCaptureDependencies is size_t, not const cudaGraphEdgeData *."}
   cudaStreamWaitEvent: {hip: hipStreamWaitEvent, calls: {2: {append: ["0"]}}}
   cudaThreadExchangeStreamCaptureMode: hipThreadExchangeStreamCaptureMode
@@ -477,13 +477,13 @@ functions:
   cudaThreadSetCacheConfig: hipDeviceSetCacheConfig
   cudaThreadSetLimit: hipDeviceSetLimit
   cudaThreadSynchronize: hipDeviceSynchronize
-  cudaTriggerProgrammaticLaunchCompletion: {advice: "Remove it; kernels in a HIP stream never overlap."}
+  cudaTriggerProgrammaticLaunchCompletion: {advice: *remove_it_kernels_6}
   cudaUnbindTexture: hipUnbindTexture
   cudaUserObjectCreate: {hip: hipUserObjectCreate, calls: {4: {error: "hipUserObjectCreate has no form with 4 argument(s), only with 5"}}}
   cudaUserObjectRelease: hipUserObjectRelease
   cudaUserObjectRetain: hipUserObjectRetain
-  cudaVDPAUGetDevice: {advice: "Decode video with rocDecode."}
-  cudaVDPAUSetVDPAUDevice: {advice: "Decode video with rocDecode."}
+  cudaVDPAUGetDevice: {advice: *decode_video_with_2}
+  cudaVDPAUSetVDPAUDevice: {advice: *decode_video_with_2}
   cudaWaitExternalSemaphoresAsync: {hip: hipWaitExternalSemaphoresAsync, calls: {3: {append: ["0"]}}}
   cudaWaitExternalSemaphoresAsync_v2: {hip: hipWaitExternalSemaphoresAsync, calls: {3: {append: ["0"]}}}
   make_cudaExtent: make_hipExtent
@@ -513,7 +513,7 @@ types:
   cudaChildGraphNodeParams: {hip: hipChildGraphNodeParams, since: "6.2"}
   cudaClusterSchedulingPolicy: {hip: hipClusterSchedulingPolicy, since: "10.0", unproven: true}
   cudaComputeMode: hipComputeMode
-  cudaConditionalNodeParams: {advice: "HIP graphs have no conditional nodes; decide on the host."}
+  cudaConditionalNodeParams: {advice: *hip_graphs_have_5}
   cudaDataType: hipDataType
   cudaDataType_t: hipDataType
   cudaDevResource: {hip: hipDevResource, since: "10.0", unproven: true}
@@ -533,17 +533,17 @@ types:
   cudaDeviceP2PAttr: {hip: hipDeviceP2PAttr, calls: {cast: {warning: "cudaDevP2PAttrPerformanceRank is 1 in CUDA and 0 in HIP", after: 1}}}
   cudaDeviceProp: {hip: hipDeviceProp_t, calls: {braces: {error: "hipDeviceProp_t has its fields in another order", after: 12}}}
   cudaDriverEntryPointQueryResult: {hip: hipDriverEntryPointQueryResult, since: "7.1", unproven: true}
-  cudaEglColorFormat: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormat_enum: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglFrame: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglFrameType: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglFrameType_enum: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglFrame_st: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglPlaneDesc: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglPlaneDesc_st: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglResourceLocationFlags: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglResourceLocationFlags_enum: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglStreamConnection: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
+  cudaEglColorFormat: {advice: *use_hip_s_1}
+  cudaEglColorFormat_enum: {advice: *use_hip_s_1}
+  cudaEglFrame: {advice: *use_hip_s_1}
+  cudaEglFrameType: {advice: *use_hip_s_1}
+  cudaEglFrameType_enum: {advice: *use_hip_s_1}
+  cudaEglFrame_st: {advice: *use_hip_s_1}
+  cudaEglPlaneDesc: {advice: *use_hip_s_1}
+  cudaEglPlaneDesc_st: {advice: *use_hip_s_1}
+  cudaEglResourceLocationFlags: {advice: *use_hip_s_1}
+  cudaEglResourceLocationFlags_enum: {advice: *use_hip_s_1}
+  cudaEglStreamConnection: {advice: *use_hip_s_1}
   cudaEmulationMantissaControl: null
   cudaEmulationMantissaControl_t: null
   cudaEmulationSpecialValuesSupport: null
@@ -584,13 +584,13 @@ types:
   cudaFuncCache: hipFuncCache_t
   cudaFunction_t: hipFunction_t
   cudaGLDeviceList: hipGLDeviceList
-  cudaGLMapFlags: {advice: "Use hipGraphicsGLRegisterBuffer and hipGraphicsMapResources."}
+  cudaGLMapFlags: {advice: *use_hipgraphicsglregisterbuffer_and_3}
   cudaGPUDirectRDMAWritesOrdering: {hip: hipGPUDirectRDMAWritesOrdering, since: "6.2"}
   cudaGetDriverEntryPointFlags: null
   cudaGraphChildGraphNodeOwnership: null
-  cudaGraphConditionalHandle: {advice: "HIP graphs have no conditional nodes; decide on the host."}
-  cudaGraphConditionalHandleFlags: {advice: "HIP graphs have no conditional nodes; decide on the host."}
-  cudaGraphConditionalNodeType: {advice: "HIP graphs have no conditional nodes; decide on the host."}
+  cudaGraphConditionalHandle: {advice: *hip_graphs_have_5}
+  cudaGraphConditionalHandleFlags: {advice: *hip_graphs_have_5}
+  cudaGraphConditionalNodeType: {advice: *hip_graphs_have_5}
   cudaGraphDebugDotFlags: hipGraphDebugDotFlags
   cudaGraphDependencyType: {hip: hipGraphDependencyType, since: "6.2"}
   cudaGraphDependencyType_enum: {hip: hipGraphDependencyType, since: "6.2"}
@@ -599,7 +599,7 @@ types:
   cudaGraphEdgeData_st: {hip: hipGraphEdgeData, since: "6.2", calls: {braces: {error: "hipGraphEdgeData has its fields in another order", after: 1}}}
   cudaGraphExecUpdateResult: hipGraphExecUpdateResult
   cudaGraphExecUpdateResultInfo: {hip: hipify_cudaGraphExecUpdateResultInfo, support: runtime_overloads}
-  cudaGraphExecUpdateResultInfo_st: hipify_cudaGraphExecUpdateResultInfo
+  cudaGraphExecUpdateResultInfo_st: {hip: hipify_cudaGraphExecUpdateResultInfo, support: runtime_overloads}
   cudaGraphExec_t: hipGraphExec_t
   cudaGraphInstantiateFlags: hipGraphInstantiateFlags
   cudaGraphInstantiateParams: {hip: hipGraphInstantiateParams, since: "6.2", calls: {braces: {error: "hipGraphInstantiateParams has its fields in another order", after: 0}}}
@@ -639,7 +639,7 @@ types:
   cudaKernel_t: {hip: hipKernel_t, since: "7.1", unproven: true}
   cudaLaunchAttribute: {hip: hipLaunchAttribute, since: "7.0", unproven: true}
   cudaLaunchAttributeID: {hip: hipLaunchAttributeID, since: "6.2"}
-  cudaLaunchAttributePortableClusterMode: {advice: "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
+  cudaLaunchAttributePortableClusterMode: {advice: &amd_gpus_have_8 "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
   cudaLaunchAttributeValue: {hip: hipLaunchAttributeValue, since: "6.2"}
   cudaLaunchAttribute_st: {hip: hipLaunchAttribute_st, since: "7.0", unproven: true}
   cudaLaunchConfig_st: {hip: hipLaunchConfig_st, since: "7.0", unproven: true}
@@ -689,24 +689,24 @@ types:
   cudaMipmappedArray: hipMipmappedArray
   cudaMipmappedArray_const_t: hipMipmappedArray_const_t
   cudaMipmappedArray_t: hipMipmappedArray_t
-  cudaOccCacheConfig: {advice: "Use the hipOccupancy functions."}
-  cudaOccCacheConfig_enum: {advice: "Use the hipOccupancy functions."}
-  cudaOccCarveoutConfig: {advice: "Use the hipOccupancy functions."}
-  cudaOccCarveoutConfig_enum: {advice: "Use the hipOccupancy functions."}
-  cudaOccDeviceProp: {advice: "Use the hipOccupancy functions."}
-  cudaOccDeviceState: {advice: "Use the hipOccupancy functions."}
-  cudaOccError: {advice: "Use the hipOccupancy functions."}
-  cudaOccError_enum: {advice: "Use the hipOccupancy functions."}
-  cudaOccFuncAttributes: {advice: "Use the hipOccupancy functions."}
-  cudaOccFuncShmemConfig: {advice: "Use the hipOccupancy functions."}
-  cudaOccFuncShmemConfig_enum: {advice: "Use the hipOccupancy functions."}
-  cudaOccLimitingFactor: {advice: "Use the hipOccupancy functions."}
-  cudaOccLimitingFactor_enum: {advice: "Use the hipOccupancy functions."}
-  cudaOccPartitionedGCConfig: {advice: "Use the hipOccupancy functions."}
-  cudaOccPartitionedGCConfig_enum: {advice: "Use the hipOccupancy functions."}
-  cudaOccPartitionedGCSupport: {advice: "Use the hipOccupancy functions."}
-  cudaOccPartitionedGCSupport_enum: {advice: "Use the hipOccupancy functions."}
-  cudaOccResult: {advice: "Use the hipOccupancy functions."}
+  cudaOccCacheConfig: {advice: *use_the_hipoccupancy_7}
+  cudaOccCacheConfig_enum: {advice: *use_the_hipoccupancy_7}
+  cudaOccCarveoutConfig: {advice: *use_the_hipoccupancy_7}
+  cudaOccCarveoutConfig_enum: {advice: *use_the_hipoccupancy_7}
+  cudaOccDeviceProp: {advice: *use_the_hipoccupancy_7}
+  cudaOccDeviceState: {advice: *use_the_hipoccupancy_7}
+  cudaOccError: {advice: *use_the_hipoccupancy_7}
+  cudaOccError_enum: {advice: *use_the_hipoccupancy_7}
+  cudaOccFuncAttributes: {advice: *use_the_hipoccupancy_7}
+  cudaOccFuncShmemConfig: {advice: *use_the_hipoccupancy_7}
+  cudaOccFuncShmemConfig_enum: {advice: *use_the_hipoccupancy_7}
+  cudaOccLimitingFactor: {advice: *use_the_hipoccupancy_7}
+  cudaOccLimitingFactor_enum: {advice: *use_the_hipoccupancy_7}
+  cudaOccPartitionedGCConfig: {advice: *use_the_hipoccupancy_7}
+  cudaOccPartitionedGCConfig_enum: {advice: *use_the_hipoccupancy_7}
+  cudaOccPartitionedGCSupport: {advice: *use_the_hipoccupancy_7}
+  cudaOccPartitionedGCSupport_enum: {advice: *use_the_hipoccupancy_7}
+  cudaOccResult: {advice: *use_the_hipoccupancy_7}
   cudaOffset3D: {hip: hipOffset3D, since: "7.1", unproven: true}
   cudaOutputMode: null
   cudaOutputMode_t: null
@@ -738,7 +738,7 @@ types:
   cudaTextureFilterMode: hipTextureFilterMode
   cudaTextureObject_t: hipTextureObject_t
   cudaTextureReadMode: hipTextureReadMode
-  cudaUUID_t: hipUUID_t
+  cudaUUID_t: hipUUID
   cudaUserObjectFlags: hipUserObjectFlags
   cudaUserObjectRetainFlags: hipUserObjectRetainFlags
   cudaUserObject_t: hipUserObject_t
@@ -762,7 +762,7 @@ constants:
   CUDA_C_64U: HIP_C_64U
   CUDA_C_8I: HIP_C_8I
   CUDA_C_8U: HIP_C_8U
-  CUDA_EGL_MAX_PLANES: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
+  CUDA_EGL_MAX_PLANES: {advice: *use_hip_s_1}
   CUDA_EMULATION_MANTISSA_CONTROL_DYNAMIC: null
   CUDA_EMULATION_MANTISSA_CONTROL_FIXED: null
   CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_DEFAULT: null
@@ -773,9 +773,9 @@ constants:
   CUDA_EMULATION_STRATEGY_EAGER: null
   CUDA_EMULATION_STRATEGY_PERFORMANT: null
   CUDA_IPC_HANDLE_SIZE: HIP_IPC_HANDLE_SIZE
-  CUDA_OCC_ERROR_INVALID_INPUT: {advice: "Use the hipOccupancy functions."}
-  CUDA_OCC_ERROR_UNKNOWN_DEVICE: {advice: "Use the hipOccupancy functions."}
-  CUDA_OCC_SUCCESS: {advice: "Use the hipOccupancy functions."}
+  CUDA_OCC_ERROR_INVALID_INPUT: {advice: *use_the_hipoccupancy_7}
+  CUDA_OCC_ERROR_UNKNOWN_DEVICE: {advice: *use_the_hipoccupancy_7}
+  CUDA_OCC_SUCCESS: {advice: *use_the_hipoccupancy_7}
   CUDA_R_16BF: HIP_R_16BF
   CUDA_R_16F: HIP_R_16F
   CUDA_R_16I: HIP_R_16I
@@ -887,7 +887,7 @@ constants:
   cudaChannelFormatKindUnsignedNormalized8X4: null
   cudaClusterSchedulingPolicyDefault: {hip: hipClusterSchedulingPolicyDefault, since: "10.0", unproven: true}
   cudaClusterSchedulingPolicyLoadBalancing: {hip: hipClusterSchedulingPolicyLoadBalancing, since: "10.0", unproven: true}
-  cudaClusterSchedulingPolicyRubinDsmemLocality: {advice: "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
+  cudaClusterSchedulingPolicyRubinDsmemLocality: {advice: *amd_gpus_have_8}
   cudaClusterSchedulingPolicySpread: {hip: hipClusterSchedulingPolicySpread, since: "10.0", unproven: true}
   cudaComputeModeDefault: hipComputeModeDefault
   cudaComputeModeExclusive: hipComputeModeExclusive
@@ -903,7 +903,7 @@ constants:
   cudaDevAttrCanUseHostPointerForRegisteredMem: hipDeviceAttributeCanUseHostPointerForRegisteredMem
   cudaDevAttrCigStreamsSupported: null
   cudaDevAttrClockRate: hipDeviceAttributeClockRate
-  cudaDevAttrClusterLaunch: {advice: "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
+  cudaDevAttrClusterLaunch: {advice: *amd_gpus_have_8}
   cudaDevAttrComputeCapabilityMajor: hipDeviceAttributeComputeCapabilityMajor
   cudaDevAttrComputeCapabilityMinor: hipDeviceAttributeComputeCapabilityMinor
   cudaDevAttrComputeMode: hipDeviceAttributeComputeMode
@@ -1029,11 +1029,11 @@ constants:
   cudaDevAttrReserved94: null
   cudaDevAttrReserved96: null
   cudaDevAttrReservedSharedMemoryPerBlock: hipDeviceAttributeReservedSharedMemPerBlock
-  cudaDevAttrSingleToDoublePrecisionPerfRatio: {hip: hipDeviceAttributeSingleToDoublePrecisionPerfRatio, differs: "HIP declares it, but a call that is given it fails on AMD GPUs"}
+  cudaDevAttrSingleToDoublePrecisionPerfRatio: {hip: hipDeviceAttributeSingleToDoublePrecisionPerfRatio, differs: &hip_declares_it_9 "HIP declares it, but a call that is given it fails on AMD GPUs"}
   cudaDevAttrSparseCudaArraySupported: null
   cudaDevAttrStreamPrioritiesSupported: hipDeviceAttributeStreamPrioritiesSupported
   cudaDevAttrSurfaceAlignment: hipDeviceAttributeSurfaceAlignment
-  cudaDevAttrTccDriver: {hip: hipDeviceAttributeTccDriver, differs: "HIP declares it, but a call that is given it fails on AMD GPUs"}
+  cudaDevAttrTccDriver: {hip: hipDeviceAttributeTccDriver, differs: *hip_declares_it_9}
   cudaDevAttrTensorMapLargeTensorMinSize: null
   cudaDevAttrTextureAlignment: hipDeviceAttributeTextureAlignment
   cudaDevAttrTexturePitchAlignment: hipDeviceAttributeTexturePitchAlignment
@@ -1076,223 +1076,223 @@ constants:
   cudaDriverEntryPointSuccess: {hip: hipDriverEntryPointSuccess, since: "7.1", unproven: true}
   cudaDriverEntryPointSymbolNotFound: {hip: hipDriverEntryPointSymbolNotFound, since: "7.1", unproven: true}
   cudaDriverEntryPointVersionNotSufficent: {hip: hipDriverEntryPointVersionNotSufficent, since: "7.1", unproven: true}
-  cudaEglColorFormatA: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatABGR: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatARGB: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatAYUV: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatAYUV_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatBGRA: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatBayer10BGGR: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatBayer10CCCC: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatBayer10GBRG: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatBayer10GRBG: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatBayer10RGGB: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatBayer12BCCR: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatBayer12BGGR: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatBayer12CBRC: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatBayer12CCCC: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatBayer12CRBC: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatBayer12GBRG: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatBayer12GRBG: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatBayer12RCCB: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatBayer12RGGB: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatBayer14BGGR: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatBayer14GBRG: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatBayer14GRBG: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatBayer14RGGB: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatBayer20BGGR: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatBayer20GBRG: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatBayer20GRBG: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatBayer20RGGB: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatBayerBCCR: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatBayerBGGR: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatBayerCBRC: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatBayerCRBC: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatBayerGBRG: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatBayerGRBG: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatBayerIspBGGR: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatBayerIspGBRG: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatBayerIspGRBG: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatBayerIspRGGB: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatBayerRCCB: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatBayerRGGB: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatL: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatR: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatRG: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatRGBA: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatUYVY2020: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatUYVY422: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatUYVY709: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatUYVY709_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatUYVY_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatVYUY: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatVYUY_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatY: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatY10V10U10_420SemiPlanar: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatY10V10U10_420SemiPlanar_2020: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatY10V10U10_420SemiPlanar_709: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatY10V10U10_420SemiPlanar_709_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatY10V10U10_420SemiPlanar_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatY10V10U10_422SemiPlanar: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatY10V10U10_422SemiPlanar_2020: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatY10V10U10_422SemiPlanar_709: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatY10V10U10_444SemiPlanar: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatY10V10U10_444SemiPlanar_709_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatY10V10U10_444SemiPlanar_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatY10_709_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatY10_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatY12V12U12_420SemiPlanar: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatY12V12U12_420SemiPlanar_709_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatY12V12U12_420SemiPlanar_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatY12V12U12_444SemiPlanar: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatY12V12U12_444SemiPlanar_709_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatY12V12U12_444SemiPlanar_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatY12_709_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatY12_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatYUV420Planar: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatYUV420Planar_2020: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatYUV420Planar_709: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatYUV420Planar_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatYUV420SemiPlanar: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatYUV420SemiPlanar_2020: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatYUV420SemiPlanar_709: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatYUV420SemiPlanar_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatYUV422Planar: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatYUV422Planar_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatYUV422SemiPlanar: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatYUV422SemiPlanar_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatYUV444Planar: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatYUV444Planar_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatYUV444SemiPlanar: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatYUV444SemiPlanar_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatYUVA: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatYUVA_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatYUYV422: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatYUYV_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatYVU420Planar: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatYVU420Planar_2020: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatYVU420Planar_709: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatYVU420Planar_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatYVU420SemiPlanar: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatYVU420SemiPlanar_2020: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatYVU420SemiPlanar_709: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatYVU420SemiPlanar_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatYVU422Planar: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatYVU422Planar_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatYVU422SemiPlanar: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatYVU422SemiPlanar_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatYVU444Planar: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatYVU444Planar_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatYVU444SemiPlanar: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatYVU444SemiPlanar_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatYVYU: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatYVYU_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatY_709_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglColorFormatY_ER: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglFrameTypeArray: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglFrameTypePitch: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglResourceLocationSysmem: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
-  cudaEglResourceLocationVidmem: {advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
+  cudaEglColorFormatA: {advice: *use_hip_s_1}
+  cudaEglColorFormatABGR: {advice: *use_hip_s_1}
+  cudaEglColorFormatARGB: {advice: *use_hip_s_1}
+  cudaEglColorFormatAYUV: {advice: *use_hip_s_1}
+  cudaEglColorFormatAYUV_ER: {advice: *use_hip_s_1}
+  cudaEglColorFormatBGRA: {advice: *use_hip_s_1}
+  cudaEglColorFormatBayer10BGGR: {advice: *use_hip_s_1}
+  cudaEglColorFormatBayer10CCCC: {advice: *use_hip_s_1}
+  cudaEglColorFormatBayer10GBRG: {advice: *use_hip_s_1}
+  cudaEglColorFormatBayer10GRBG: {advice: *use_hip_s_1}
+  cudaEglColorFormatBayer10RGGB: {advice: *use_hip_s_1}
+  cudaEglColorFormatBayer12BCCR: {advice: *use_hip_s_1}
+  cudaEglColorFormatBayer12BGGR: {advice: *use_hip_s_1}
+  cudaEglColorFormatBayer12CBRC: {advice: *use_hip_s_1}
+  cudaEglColorFormatBayer12CCCC: {advice: *use_hip_s_1}
+  cudaEglColorFormatBayer12CRBC: {advice: *use_hip_s_1}
+  cudaEglColorFormatBayer12GBRG: {advice: *use_hip_s_1}
+  cudaEglColorFormatBayer12GRBG: {advice: *use_hip_s_1}
+  cudaEglColorFormatBayer12RCCB: {advice: *use_hip_s_1}
+  cudaEglColorFormatBayer12RGGB: {advice: *use_hip_s_1}
+  cudaEglColorFormatBayer14BGGR: {advice: *use_hip_s_1}
+  cudaEglColorFormatBayer14GBRG: {advice: *use_hip_s_1}
+  cudaEglColorFormatBayer14GRBG: {advice: *use_hip_s_1}
+  cudaEglColorFormatBayer14RGGB: {advice: *use_hip_s_1}
+  cudaEglColorFormatBayer20BGGR: {advice: *use_hip_s_1}
+  cudaEglColorFormatBayer20GBRG: {advice: *use_hip_s_1}
+  cudaEglColorFormatBayer20GRBG: {advice: *use_hip_s_1}
+  cudaEglColorFormatBayer20RGGB: {advice: *use_hip_s_1}
+  cudaEglColorFormatBayerBCCR: {advice: *use_hip_s_1}
+  cudaEglColorFormatBayerBGGR: {advice: *use_hip_s_1}
+  cudaEglColorFormatBayerCBRC: {advice: *use_hip_s_1}
+  cudaEglColorFormatBayerCRBC: {advice: *use_hip_s_1}
+  cudaEglColorFormatBayerGBRG: {advice: *use_hip_s_1}
+  cudaEglColorFormatBayerGRBG: {advice: *use_hip_s_1}
+  cudaEglColorFormatBayerIspBGGR: {advice: *use_hip_s_1}
+  cudaEglColorFormatBayerIspGBRG: {advice: *use_hip_s_1}
+  cudaEglColorFormatBayerIspGRBG: {advice: *use_hip_s_1}
+  cudaEglColorFormatBayerIspRGGB: {advice: *use_hip_s_1}
+  cudaEglColorFormatBayerRCCB: {advice: *use_hip_s_1}
+  cudaEglColorFormatBayerRGGB: {advice: *use_hip_s_1}
+  cudaEglColorFormatL: {advice: *use_hip_s_1}
+  cudaEglColorFormatR: {advice: *use_hip_s_1}
+  cudaEglColorFormatRG: {advice: *use_hip_s_1}
+  cudaEglColorFormatRGBA: {advice: *use_hip_s_1}
+  cudaEglColorFormatUYVY2020: {advice: *use_hip_s_1}
+  cudaEglColorFormatUYVY422: {advice: *use_hip_s_1}
+  cudaEglColorFormatUYVY709: {advice: *use_hip_s_1}
+  cudaEglColorFormatUYVY709_ER: {advice: *use_hip_s_1}
+  cudaEglColorFormatUYVY_ER: {advice: *use_hip_s_1}
+  cudaEglColorFormatVYUY: {advice: *use_hip_s_1}
+  cudaEglColorFormatVYUY_ER: {advice: *use_hip_s_1}
+  cudaEglColorFormatY: {advice: *use_hip_s_1}
+  cudaEglColorFormatY10V10U10_420SemiPlanar: {advice: *use_hip_s_1}
+  cudaEglColorFormatY10V10U10_420SemiPlanar_2020: {advice: *use_hip_s_1}
+  cudaEglColorFormatY10V10U10_420SemiPlanar_709: {advice: *use_hip_s_1}
+  cudaEglColorFormatY10V10U10_420SemiPlanar_709_ER: {advice: *use_hip_s_1}
+  cudaEglColorFormatY10V10U10_420SemiPlanar_ER: {advice: *use_hip_s_1}
+  cudaEglColorFormatY10V10U10_422SemiPlanar: {advice: *use_hip_s_1}
+  cudaEglColorFormatY10V10U10_422SemiPlanar_2020: {advice: *use_hip_s_1}
+  cudaEglColorFormatY10V10U10_422SemiPlanar_709: {advice: *use_hip_s_1}
+  cudaEglColorFormatY10V10U10_444SemiPlanar: {advice: *use_hip_s_1}
+  cudaEglColorFormatY10V10U10_444SemiPlanar_709_ER: {advice: *use_hip_s_1}
+  cudaEglColorFormatY10V10U10_444SemiPlanar_ER: {advice: *use_hip_s_1}
+  cudaEglColorFormatY10_709_ER: {advice: *use_hip_s_1}
+  cudaEglColorFormatY10_ER: {advice: *use_hip_s_1}
+  cudaEglColorFormatY12V12U12_420SemiPlanar: {advice: *use_hip_s_1}
+  cudaEglColorFormatY12V12U12_420SemiPlanar_709_ER: {advice: *use_hip_s_1}
+  cudaEglColorFormatY12V12U12_420SemiPlanar_ER: {advice: *use_hip_s_1}
+  cudaEglColorFormatY12V12U12_444SemiPlanar: {advice: *use_hip_s_1}
+  cudaEglColorFormatY12V12U12_444SemiPlanar_709_ER: {advice: *use_hip_s_1}
+  cudaEglColorFormatY12V12U12_444SemiPlanar_ER: {advice: *use_hip_s_1}
+  cudaEglColorFormatY12_709_ER: {advice: *use_hip_s_1}
+  cudaEglColorFormatY12_ER: {advice: *use_hip_s_1}
+  cudaEglColorFormatYUV420Planar: {advice: *use_hip_s_1}
+  cudaEglColorFormatYUV420Planar_2020: {advice: *use_hip_s_1}
+  cudaEglColorFormatYUV420Planar_709: {advice: *use_hip_s_1}
+  cudaEglColorFormatYUV420Planar_ER: {advice: *use_hip_s_1}
+  cudaEglColorFormatYUV420SemiPlanar: {advice: *use_hip_s_1}
+  cudaEglColorFormatYUV420SemiPlanar_2020: {advice: *use_hip_s_1}
+  cudaEglColorFormatYUV420SemiPlanar_709: {advice: *use_hip_s_1}
+  cudaEglColorFormatYUV420SemiPlanar_ER: {advice: *use_hip_s_1}
+  cudaEglColorFormatYUV422Planar: {advice: *use_hip_s_1}
+  cudaEglColorFormatYUV422Planar_ER: {advice: *use_hip_s_1}
+  cudaEglColorFormatYUV422SemiPlanar: {advice: *use_hip_s_1}
+  cudaEglColorFormatYUV422SemiPlanar_ER: {advice: *use_hip_s_1}
+  cudaEglColorFormatYUV444Planar: {advice: *use_hip_s_1}
+  cudaEglColorFormatYUV444Planar_ER: {advice: *use_hip_s_1}
+  cudaEglColorFormatYUV444SemiPlanar: {advice: *use_hip_s_1}
+  cudaEglColorFormatYUV444SemiPlanar_ER: {advice: *use_hip_s_1}
+  cudaEglColorFormatYUVA: {advice: *use_hip_s_1}
+  cudaEglColorFormatYUVA_ER: {advice: *use_hip_s_1}
+  cudaEglColorFormatYUYV422: {advice: *use_hip_s_1}
+  cudaEglColorFormatYUYV_ER: {advice: *use_hip_s_1}
+  cudaEglColorFormatYVU420Planar: {advice: *use_hip_s_1}
+  cudaEglColorFormatYVU420Planar_2020: {advice: *use_hip_s_1}
+  cudaEglColorFormatYVU420Planar_709: {advice: *use_hip_s_1}
+  cudaEglColorFormatYVU420Planar_ER: {advice: *use_hip_s_1}
+  cudaEglColorFormatYVU420SemiPlanar: {advice: *use_hip_s_1}
+  cudaEglColorFormatYVU420SemiPlanar_2020: {advice: *use_hip_s_1}
+  cudaEglColorFormatYVU420SemiPlanar_709: {advice: *use_hip_s_1}
+  cudaEglColorFormatYVU420SemiPlanar_ER: {advice: *use_hip_s_1}
+  cudaEglColorFormatYVU422Planar: {advice: *use_hip_s_1}
+  cudaEglColorFormatYVU422Planar_ER: {advice: *use_hip_s_1}
+  cudaEglColorFormatYVU422SemiPlanar: {advice: *use_hip_s_1}
+  cudaEglColorFormatYVU422SemiPlanar_ER: {advice: *use_hip_s_1}
+  cudaEglColorFormatYVU444Planar: {advice: *use_hip_s_1}
+  cudaEglColorFormatYVU444Planar_ER: {advice: *use_hip_s_1}
+  cudaEglColorFormatYVU444SemiPlanar: {advice: *use_hip_s_1}
+  cudaEglColorFormatYVU444SemiPlanar_ER: {advice: *use_hip_s_1}
+  cudaEglColorFormatYVYU: {advice: *use_hip_s_1}
+  cudaEglColorFormatYVYU_ER: {advice: *use_hip_s_1}
+  cudaEglColorFormatY_709_ER: {advice: *use_hip_s_1}
+  cudaEglColorFormatY_ER: {advice: *use_hip_s_1}
+  cudaEglFrameTypeArray: {advice: *use_hip_s_1}
+  cudaEglFrameTypePitch: {advice: *use_hip_s_1}
+  cudaEglResourceLocationSysmem: {advice: *use_hip_s_1}
+  cudaEglResourceLocationVidmem: {advice: *use_hip_s_1}
   cudaEnableDefault: null
   cudaEnableLegacyStream: null
   cudaEnablePerThreadDefaultStream: null
-  cudaErrorAddressOfConstant: {advice: "HIP never returns this error; remove the test for it."}
+  cudaErrorAddressOfConstant: {advice: &hip_never_returns_10 "HIP never returns this error; remove the test for it."}
   cudaErrorAlreadyAcquired: hipErrorAlreadyAcquired
   cudaErrorAlreadyMapped: hipErrorAlreadyMapped
-  cudaErrorApiFailureBase: {advice: "HIP never returns this error; remove the test for it."}
+  cudaErrorApiFailureBase: {advice: *hip_never_returns_10}
   cudaErrorArrayIsMapped: hipErrorArrayIsMapped
   cudaErrorAssert: hipErrorAssert
-  cudaErrorCallRequiresNewerDriver: {advice: "HIP never returns this error; remove the test for it."}
+  cudaErrorCallRequiresNewerDriver: {advice: *hip_never_returns_10}
   cudaErrorCapturedEvent: hipErrorCapturedEvent
-  cudaErrorCdpNotSupported: {advice: "HIP never returns this error; remove the test for it."}
-  cudaErrorCdpVersionMismatch: {advice: "HIP never returns this error; remove the test for it."}
-  cudaErrorCompatNotSupportedOnDevice: {advice: "HIP never returns this error; remove the test for it."}
-  cudaErrorContained: {advice: "HIP never returns this error; remove the test for it."}
+  cudaErrorCdpNotSupported: {advice: *hip_never_returns_10}
+  cudaErrorCdpVersionMismatch: {advice: *hip_never_returns_10}
+  cudaErrorCompatNotSupportedOnDevice: {advice: *hip_never_returns_10}
+  cudaErrorContained: {advice: *hip_never_returns_10}
   cudaErrorContextIsDestroyed: hipErrorContextIsDestroyed
   cudaErrorCooperativeLaunchTooLarge: hipErrorCooperativeLaunchTooLarge
   cudaErrorCudartUnloading: hipErrorDeinitialized
   cudaErrorDeviceAlreadyInUse: hipErrorContextAlreadyInUse
-  cudaErrorDeviceNotLicensed: {advice: "HIP never returns this error; remove the test for it."}
+  cudaErrorDeviceNotLicensed: {advice: *hip_never_returns_10}
   cudaErrorDeviceUninitialized: hipErrorInvalidContext
-  cudaErrorDevicesUnavailable: {advice: "HIP never returns this error; remove the test for it."}
-  cudaErrorDuplicateSurfaceName: {advice: "HIP never returns this error; remove the test for it."}
-  cudaErrorDuplicateTextureName: {advice: "HIP never returns this error; remove the test for it."}
-  cudaErrorDuplicateVariableName: {advice: "HIP never returns this error; remove the test for it."}
+  cudaErrorDevicesUnavailable: {advice: *hip_never_returns_10}
+  cudaErrorDuplicateSurfaceName: {advice: *hip_never_returns_10}
+  cudaErrorDuplicateTextureName: {advice: *hip_never_returns_10}
+  cudaErrorDuplicateVariableName: {advice: *hip_never_returns_10}
   cudaErrorECCUncorrectable: hipErrorECCNotCorrectable
-  cudaErrorExternalDevice: {advice: "HIP never returns this error; remove the test for it."}
-  cudaErrorFabricNotReady: {advice: "HIP never returns this error; remove the test for it."}
+  cudaErrorExternalDevice: {advice: *hip_never_returns_10}
+  cudaErrorFabricNotReady: {advice: *hip_never_returns_10}
   cudaErrorFileNotFound: hipErrorFileNotFound
-  cudaErrorFunctionNotLoaded: {advice: "HIP never returns this error; remove the test for it."}
+  cudaErrorFunctionNotLoaded: {advice: *hip_never_returns_10}
   cudaErrorGraphExecUpdateFailure: hipErrorGraphExecUpdateFailure
-  cudaErrorGraphRecaptureFailure: {advice: "HIP never returns this error; remove the test for it."}
-  cudaErrorHardwareStackError: {advice: "HIP never returns this error; remove the test for it."}
+  cudaErrorGraphRecaptureFailure: {advice: *hip_never_returns_10}
+  cudaErrorHardwareStackError: {advice: *hip_never_returns_10}
   cudaErrorHostMemoryAlreadyRegistered: hipErrorHostMemoryAlreadyRegistered
   cudaErrorHostMemoryNotRegistered: hipErrorHostMemoryNotRegistered
   cudaErrorIllegalAddress: hipErrorIllegalAddress
-  cudaErrorIllegalInstruction: {advice: "HIP never returns this error; remove the test for it."}
+  cudaErrorIllegalInstruction: {advice: *hip_never_returns_10}
   cudaErrorIllegalState: hipErrorIllegalState
-  cudaErrorIncompatibleDriverContext: {advice: "HIP never returns this error; remove the test for it."}
+  cudaErrorIncompatibleDriverContext: {advice: *hip_never_returns_10}
   cudaErrorInitializationError: hipErrorNotInitialized
   cudaErrorInsufficientDriver: hipErrorInsufficientDriver
-  cudaErrorInsufficientLoaderVersion: {advice: "HIP never returns this error; remove the test for it."}
-  cudaErrorInvalidAddressSpace: {advice: "HIP never returns this error; remove the test for it."}
+  cudaErrorInsufficientLoaderVersion: {advice: *hip_never_returns_10}
+  cudaErrorInvalidAddressSpace: {advice: *hip_never_returns_10}
   cudaErrorInvalidChannelDescriptor: {hip: hipErrorInvalidChannelDescriptor, since: "6.4"}
   cudaErrorInvalidClusterSize: {hip: hipErrorInvalidClusterSize, since: "10.0", unproven: true}
   cudaErrorInvalidConfiguration: hipErrorInvalidConfiguration
   cudaErrorInvalidDevice: hipErrorInvalidDevice
   cudaErrorInvalidDeviceFunction: hipErrorInvalidDeviceFunction
   cudaErrorInvalidDevicePointer: hipErrorInvalidDevicePointer
-  cudaErrorInvalidFilterSetting: {advice: "HIP never returns this error; remove the test for it."}
+  cudaErrorInvalidFilterSetting: {advice: *hip_never_returns_10}
   cudaErrorInvalidGraphicsContext: hipErrorInvalidGraphicsContext
-  cudaErrorInvalidHostPointer: {advice: "HIP never returns this error; remove the test for it."}
+  cudaErrorInvalidHostPointer: {advice: *hip_never_returns_10}
   cudaErrorInvalidKernelImage: hipErrorInvalidImage
   cudaErrorInvalidMemcpyDirection: hipErrorInvalidMemcpyDirection
-  cudaErrorInvalidNormSetting: {advice: "HIP never returns this error; remove the test for it."}
-  cudaErrorInvalidPc: {advice: "HIP never returns this error; remove the test for it."}
+  cudaErrorInvalidNormSetting: {advice: *hip_never_returns_10}
+  cudaErrorInvalidPc: {advice: *hip_never_returns_10}
   cudaErrorInvalidPitchValue: hipErrorInvalidPitchValue
   cudaErrorInvalidPtx: hipErrorInvalidKernelFile
   cudaErrorInvalidResourceConfiguration: {hip: hipErrorInvalidResourceConfiguration, since: "10.0", unproven: true}
-  cudaErrorInvalidResourceHandle: hipErrorInvalidResourceHandle
+  cudaErrorInvalidResourceHandle: hipErrorInvalidHandle
   cudaErrorInvalidResourceType: {hip: hipErrorInvalidResourceType, since: "10.0", unproven: true}
   cudaErrorInvalidSource: hipErrorInvalidSource
-  cudaErrorInvalidSurface: {advice: "HIP never returns this error; remove the test for it."}
+  cudaErrorInvalidSurface: {advice: *hip_never_returns_10}
   cudaErrorInvalidSymbol: hipErrorInvalidSymbol
   cudaErrorInvalidTexture: {hip: hipErrorInvalidTexture, since: "6.4"}
-  cudaErrorInvalidTextureBinding: {advice: "HIP never returns this error; remove the test for it."}
+  cudaErrorInvalidTextureBinding: {advice: *hip_never_returns_10}
   cudaErrorInvalidValue: hipErrorInvalidValue
-  cudaErrorJitCompilationDisabled: {advice: "HIP never returns this error; remove the test for it."}
-  cudaErrorJitCompilerNotFound: {advice: "HIP never returns this error; remove the test for it."}
+  cudaErrorJitCompilationDisabled: {advice: *hip_never_returns_10}
+  cudaErrorJitCompilerNotFound: {advice: *hip_never_returns_10}
   cudaErrorLaunchFailure: hipErrorLaunchFailure
-  cudaErrorLaunchFileScopedSurf: {advice: "HIP never returns this error; remove the test for it."}
-  cudaErrorLaunchFileScopedTex: {advice: "HIP never returns this error; remove the test for it."}
-  cudaErrorLaunchIncompatibleTexturing: {advice: "HIP never returns this error; remove the test for it."}
-  cudaErrorLaunchMaxDepthExceeded: {advice: "HIP never returns this error; remove the test for it."}
+  cudaErrorLaunchFileScopedSurf: {advice: *hip_never_returns_10}
+  cudaErrorLaunchFileScopedTex: {advice: *hip_never_returns_10}
+  cudaErrorLaunchIncompatibleTexturing: {advice: *hip_never_returns_10}
+  cudaErrorLaunchMaxDepthExceeded: {advice: *hip_never_returns_10}
   cudaErrorLaunchOutOfResources: hipErrorLaunchOutOfResources
-  cudaErrorLaunchPendingCountExceeded: {advice: "HIP never returns this error; remove the test for it."}
+  cudaErrorLaunchPendingCountExceeded: {advice: *hip_never_returns_10}
   cudaErrorLaunchTimeout: hipErrorLaunchTimeOut
-  cudaErrorLossyQuery: {advice: "HIP never returns this error; remove the test for it."}
-  cudaErrorMapBufferObjectFailed: hipErrorMapBufferObjectFailed
+  cudaErrorLossyQuery: {advice: *hip_never_returns_10}
+  cudaErrorMapBufferObjectFailed: hipErrorMapFailed
   cudaErrorMemoryAllocation: hipErrorOutOfMemory
-  cudaErrorMemoryValueTooLarge: {advice: "HIP never returns this error; remove the test for it."}
-  cudaErrorMisalignedAddress: {advice: "HIP never returns this error; remove the test for it."}
+  cudaErrorMemoryValueTooLarge: {advice: *hip_never_returns_10}
+  cudaErrorMisalignedAddress: {advice: *hip_never_returns_10}
   cudaErrorMissingConfiguration: hipErrorMissingConfiguration
-  cudaErrorMixedDeviceExecution: {advice: "HIP never returns this error; remove the test for it."}
-  cudaErrorMpsClientTerminated: {advice: "HIP never returns this error; remove the test for it."}
-  cudaErrorMpsConnectionFailed: {advice: "HIP never returns this error; remove the test for it."}
-  cudaErrorMpsMaxClientsReached: {advice: "HIP never returns this error; remove the test for it."}
-  cudaErrorMpsMaxConnectionsReached: {advice: "HIP never returns this error; remove the test for it."}
-  cudaErrorMpsRpcFailure: {advice: "HIP never returns this error; remove the test for it."}
-  cudaErrorMpsServerNotReady: {advice: "HIP never returns this error; remove the test for it."}
+  cudaErrorMixedDeviceExecution: {advice: *hip_never_returns_10}
+  cudaErrorMpsClientTerminated: {advice: *hip_never_returns_10}
+  cudaErrorMpsConnectionFailed: {advice: *hip_never_returns_10}
+  cudaErrorMpsMaxClientsReached: {advice: *hip_never_returns_10}
+  cudaErrorMpsMaxConnectionsReached: {advice: *hip_never_returns_10}
+  cudaErrorMpsRpcFailure: {advice: *hip_never_returns_10}
+  cudaErrorMpsServerNotReady: {advice: *hip_never_returns_10}
   cudaErrorNoDevice: hipErrorNoDevice
   cudaErrorNoKernelImageForDevice: hipErrorNoBinaryForGpu
   cudaErrorNotMapped: hipErrorNotMapped
   cudaErrorNotMappedAsArray: hipErrorNotMappedAsArray
   cudaErrorNotMappedAsPointer: hipErrorNotMappedAsPointer
-  cudaErrorNotPermitted: {advice: "HIP never returns this error; remove the test for it."}
+  cudaErrorNotPermitted: {advice: *hip_never_returns_10}
   cudaErrorNotReady: hipErrorNotReady
   cudaErrorNotSupported: hipErrorNotSupported
-  cudaErrorNotYetImplemented: {advice: "HIP never returns this error; remove the test for it."}
-  cudaErrorNvlinkUncorrectable: {advice: "HIP never returns this error; remove the test for it."}
+  cudaErrorNotYetImplemented: {advice: *hip_never_returns_10}
+  cudaErrorNvlinkUncorrectable: {advice: *hip_never_returns_10}
   cudaErrorOperatingSystem: hipErrorOperatingSystem
   cudaErrorPeerAccessAlreadyEnabled: hipErrorPeerAccessAlreadyEnabled
   cudaErrorPeerAccessNotEnabled: hipErrorPeerAccessNotEnabled
@@ -1305,8 +1305,8 @@ constants:
   cudaErrorSetOnActiveProcess: hipErrorSetOnActiveProcess
   cudaErrorSharedObjectInitFailed: hipErrorSharedObjectInitFailed
   cudaErrorSharedObjectSymbolNotFound: hipErrorSharedObjectSymbolNotFound
-  cudaErrorSoftwareValidityNotEstablished: {advice: "HIP never returns this error; remove the test for it."}
-  cudaErrorStartupFailure: {advice: "HIP never returns this error; remove the test for it."}
+  cudaErrorSoftwareValidityNotEstablished: {advice: *hip_never_returns_10}
+  cudaErrorStartupFailure: {advice: *hip_never_returns_10}
   cudaErrorStreamCaptureImplicit: hipErrorStreamCaptureImplicit
   cudaErrorStreamCaptureInvalidated: hipErrorStreamCaptureInvalidated
   cudaErrorStreamCaptureIsolation: hipErrorStreamCaptureIsolation
@@ -1316,24 +1316,24 @@ constants:
   cudaErrorStreamCaptureUnsupported: hipErrorStreamCaptureUnsupported
   cudaErrorStreamCaptureWrongThread: hipErrorStreamCaptureWrongThread
   cudaErrorStreamDetached: {hip: hipErrorStreamDetached, since: "10.0", unproven: true}
-  cudaErrorStubLibrary: {advice: "HIP never returns this error; remove the test for it."}
+  cudaErrorStubLibrary: {advice: *hip_never_returns_10}
   cudaErrorSymbolNotFound: hipErrorNotFound
-  cudaErrorSyncDepthExceeded: {advice: "HIP never returns this error; remove the test for it."}
-  cudaErrorSynchronizationError: {advice: "HIP never returns this error; remove the test for it."}
-  cudaErrorSystemDriverMismatch: {advice: "HIP never returns this error; remove the test for it."}
-  cudaErrorSystemNotReady: {advice: "HIP never returns this error; remove the test for it."}
-  cudaErrorTensorMemoryLeak: {advice: "HIP never returns this error; remove the test for it."}
-  cudaErrorTextureFetchFailed: {advice: "HIP never returns this error; remove the test for it."}
-  cudaErrorTextureNotBound: {advice: "HIP never returns this error; remove the test for it."}
-  cudaErrorTimeout: {advice: "HIP never returns this error; remove the test for it."}
-  cudaErrorTooManyPeers: {advice: "HIP never returns this error; remove the test for it."}
+  cudaErrorSyncDepthExceeded: {advice: *hip_never_returns_10}
+  cudaErrorSynchronizationError: {advice: *hip_never_returns_10}
+  cudaErrorSystemDriverMismatch: {advice: *hip_never_returns_10}
+  cudaErrorSystemNotReady: {advice: *hip_never_returns_10}
+  cudaErrorTensorMemoryLeak: {advice: *hip_never_returns_10}
+  cudaErrorTextureFetchFailed: {advice: *hip_never_returns_10}
+  cudaErrorTextureNotBound: {advice: *hip_never_returns_10}
+  cudaErrorTimeout: {advice: *hip_never_returns_10}
+  cudaErrorTooManyPeers: {advice: *hip_never_returns_10}
   cudaErrorUnknown: hipErrorUnknown
   cudaErrorUnmapBufferObjectFailed: hipErrorUnmapFailed
-  cudaErrorUnsupportedDevSideSync: {advice: "HIP never returns this error; remove the test for it."}
-  cudaErrorUnsupportedExecAffinity: {advice: "HIP never returns this error; remove the test for it."}
+  cudaErrorUnsupportedDevSideSync: {advice: *hip_never_returns_10}
+  cudaErrorUnsupportedExecAffinity: {advice: *hip_never_returns_10}
   cudaErrorUnsupportedLimit: hipErrorUnsupportedLimit
-  cudaErrorUnsupportedPtxVersion: {advice: "HIP never returns this error; remove the test for it."}
-  cudaErrorVersionTranslation: {advice: "HIP never returns this error; remove the test for it."}
+  cudaErrorUnsupportedPtxVersion: {advice: *hip_never_returns_10}
+  cudaErrorVersionTranslation: {advice: *hip_never_returns_10}
   cudaEventBlockingSync: hipEventBlockingSync
   cudaEventDefault: hipEventDefault
   cudaEventDisableTiming: hipEventDisableTiming
@@ -1394,20 +1394,20 @@ constants:
   cudaGLDeviceListAll: hipGLDeviceListAll
   cudaGLDeviceListCurrentFrame: hipGLDeviceListCurrentFrame
   cudaGLDeviceListNextFrame: hipGLDeviceListNextFrame
-  cudaGLMapFlagsNone: {advice: "Use hipGraphicsGLRegisterBuffer and hipGraphicsMapResources."}
-  cudaGLMapFlagsReadOnly: {advice: "Use hipGraphicsGLRegisterBuffer and hipGraphicsMapResources."}
-  cudaGLMapFlagsWriteDiscard: {advice: "Use hipGraphicsGLRegisterBuffer and hipGraphicsMapResources."}
+  cudaGLMapFlagsNone: {advice: *use_hipgraphicsglregisterbuffer_and_3}
+  cudaGLMapFlagsReadOnly: {advice: *use_hipgraphicsglregisterbuffer_and_3}
+  cudaGLMapFlagsWriteDiscard: {advice: *use_hipgraphicsglregisterbuffer_and_3}
   cudaGPUDirectRDMAWritesOrderingAllDevices: {hip: hipGPUDirectRDMAWritesOrderingAllDevices, since: "6.2"}
   cudaGPUDirectRDMAWritesOrderingNone: {hip: hipGPUDirectRDMAWritesOrderingNone, since: "6.2"}
   cudaGPUDirectRDMAWritesOrderingOwner: {hip: hipGPUDirectRDMAWritesOrderingOwner, since: "6.2"}
   cudaGraphChildGraphOwnershipClone: null
   cudaGraphChildGraphOwnershipInvalid: null
   cudaGraphChildGraphOwnershipMove: null
-  cudaGraphCondAssignDefault: {advice: "HIP graphs have no conditional nodes; decide on the host."}
-  cudaGraphCondTypeIf: {advice: "HIP graphs have no conditional nodes; decide on the host."}
-  cudaGraphCondTypeSwitch: {advice: "HIP graphs have no conditional nodes; decide on the host."}
-  cudaGraphCondTypeWhile: {advice: "HIP graphs have no conditional nodes; decide on the host."}
-  cudaGraphDebugDotFlagsConditionalNodeParams: {advice: "HIP graphs have no conditional nodes; decide on the host."}
+  cudaGraphCondAssignDefault: {advice: *hip_graphs_have_5}
+  cudaGraphCondTypeIf: {advice: *hip_graphs_have_5}
+  cudaGraphCondTypeSwitch: {advice: *hip_graphs_have_5}
+  cudaGraphCondTypeWhile: {advice: *hip_graphs_have_5}
+  cudaGraphDebugDotFlagsConditionalNodeParams: {advice: *hip_graphs_have_5}
   cudaGraphDebugDotFlagsEventNodeParams: hipGraphDebugDotFlagsEventNodeParams
   cudaGraphDebugDotFlagsExtSemasSignalNodeParams: hipGraphDebugDotFlagsExtSemasSignalNodeParams
   cudaGraphDebugDotFlagsExtSemasWaitNodeParams: hipGraphDebugDotFlagsExtSemasWaitNodeParams
@@ -1430,7 +1430,7 @@ constants:
   cudaGraphExecUpdateErrorTopologyChanged: hipGraphExecUpdateErrorTopologyChanged
   cudaGraphExecUpdateErrorUnsupportedFunctionChange: hipGraphExecUpdateErrorUnsupportedFunctionChange
   cudaGraphExecUpdateSuccess: hipGraphExecUpdateSuccess
-  cudaGraphInstantiateConditionalHandleUnused: {advice: "HIP graphs have no conditional nodes; decide on the host."}
+  cudaGraphInstantiateConditionalHandleUnused: {advice: *hip_graphs_have_5}
   cudaGraphInstantiateError: {hip: hipGraphInstantiateError, since: "6.2"}
   cudaGraphInstantiateFlagAutoFreeOnLaunch: hipGraphInstantiateFlagAutoFreeOnLaunch
   cudaGraphInstantiateFlagDeviceLaunch: hipGraphInstantiateFlagDeviceLaunch
@@ -1451,7 +1451,7 @@ constants:
   cudaGraphMemAttrReservedMemHigh: hipGraphMemAttrReservedMemHigh
   cudaGraphMemAttrUsedMemCurrent: hipGraphMemAttrUsedMemCurrent
   cudaGraphMemAttrUsedMemHigh: hipGraphMemAttrUsedMemHigh
-  cudaGraphNodeTypeConditional: {advice: "HIP graphs have no conditional nodes; decide on the host."}
+  cudaGraphNodeTypeConditional: {advice: *hip_graphs_have_5}
   cudaGraphNodeTypeCount: hipGraphNodeTypeCount
   cudaGraphNodeTypeEmpty: hipGraphNodeTypeEmpty
   cudaGraphNodeTypeEventRecord: hipGraphNodeTypeEventRecord
@@ -1545,28 +1545,28 @@ constants:
   cudaLaunchAttributeMemSyncDomain: {hip: hipLaunchAttributeMemSyncDomain, since: "7.1", unproven: true}
   cudaLaunchAttributeMemSyncDomainMap: {hip: hipLaunchAttributeMemSyncDomainMap, since: "7.1", unproven: true}
   cudaLaunchAttributeNvlinkUtilCentricScheduling: null
-  cudaLaunchAttributePortableClusterSizeMode: {advice: "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
-  cudaLaunchAttributePreferredClusterDimension: {advice: "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
+  cudaLaunchAttributePortableClusterSizeMode: {advice: *amd_gpus_have_8}
+  cudaLaunchAttributePreferredClusterDimension: {advice: *amd_gpus_have_8}
   cudaLaunchAttributePreferredSharedMemoryCarveout: null
   cudaLaunchAttributePriority: {hip: hipLaunchAttributePriority, since: "6.2"}
-  cudaLaunchAttributeProgrammaticEvent: {advice: "Remove it; kernels in a HIP stream never overlap."}
-  cudaLaunchAttributeProgrammaticStreamSerialization: {advice: "Remove it; kernels in a HIP stream never overlap."}
+  cudaLaunchAttributeProgrammaticEvent: {advice: *remove_it_kernels_6}
+  cudaLaunchAttributeProgrammaticStreamSerialization: {advice: *remove_it_kernels_6}
   cudaLaunchAttributeSharedMemoryMode: null
   cudaLaunchAttributeSynchronizationPolicy: {hip: hipLaunchAttributeSynchronizationPolicy, since: "7.1", unproven: true}
   cudaLaunchMemSyncDomainDefault: {hip: hipLaunchMemSyncDomainDefault, since: "7.1", unproven: true}
   cudaLaunchMemSyncDomainRemote: {hip: hipLaunchMemSyncDomainRemote, since: "7.1", unproven: true}
-  cudaLaunchPortableClusterModeAllowNonPortable: {advice: "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
-  cudaLaunchPortableClusterModeDefault: {advice: "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
-  cudaLaunchPortableClusterModeRequirePortable: {advice: "AMD GPUs have no thread block clusters; use a cooperative launch or one block."}
+  cudaLaunchPortableClusterModeAllowNonPortable: {advice: *amd_gpus_have_8}
+  cudaLaunchPortableClusterModeDefault: {advice: *amd_gpus_have_8}
+  cudaLaunchPortableClusterModeRequirePortable: {advice: *amd_gpus_have_8}
   cudaLibraryBinaryIsPreserved: {hip: hipLibraryBinaryIsPreserved, since: "7.1", unproven: true}
   cudaLibraryHostUniversalFunctionAndDataTable: {hip: hipLibraryHostUniversalFunctionAndDataTable, since: "7.1", unproven: true}
-  cudaLimitDevRuntimePendingLaunchCount: {advice: "HIP has no dynamic parallelism; launch from the host."}
-  cudaLimitDevRuntimeSyncDepth: {advice: "HIP has no dynamic parallelism; launch from the host."}
+  cudaLimitDevRuntimePendingLaunchCount: {advice: *hip_has_no_4}
+  cudaLimitDevRuntimeSyncDepth: {advice: *hip_has_no_4}
   cudaLimitMallocHeapSize: hipLimitMallocHeapSize
   cudaLimitMaxL2FetchGranularity: null
   cudaLimitPerBlockMemorySize: null
   cudaLimitPersistingL2CacheSize: {advice: "Remove it; AMD GPUs have no persisting L2 cache."}
-  cudaLimitPrintfFifoSize: {hip: hipLimitPrintfFifoSize, differs: "HIP declares it, but a call that is given it fails on AMD GPUs"}
+  cudaLimitPrintfFifoSize: {hip: hipLimitPrintfFifoSize, differs: *hip_declares_it_9}
   cudaLimitStackSize: hipLimitStackSize
   cudaLogLevelError: null
   cudaLogLevelWarning: null
@@ -1718,7 +1718,7 @@ constants:
   cudaStreamCaptureStatusInvalidated: hipStreamCaptureStatusInvalidated
   cudaStreamCaptureStatusNone: hipStreamCaptureStatusNone
   cudaStreamDefault: hipStreamDefault
-  cudaStreamFireAndForget: {advice: "HIP has no dynamic parallelism; launch from the host."}
+  cudaStreamFireAndForget: {advice: *hip_has_no_4}
   cudaStreamGraphFireAndForget: null
   cudaStreamGraphFireAndForgetAsSibling: null
   cudaStreamGraphTailLaunch: null
@@ -1726,7 +1726,7 @@ constants:
   cudaStreamNonBlocking: hipStreamNonBlocking
   cudaStreamPerThread: hipStreamPerThread
   cudaStreamSetCaptureDependencies: hipStreamSetCaptureDependencies
-  cudaStreamTailLaunch: {advice: "HIP has no dynamic parallelism; launch from the host."}
+  cudaStreamTailLaunch: {advice: *hip_has_no_4}
   cudaSuccess: hipSuccess
   cudaSurfaceType1D: null
   cudaSurfaceType1DLayered: null
@@ -1754,7 +1754,7 @@ fields:
   cudaDeviceProp.canUseHostPointerForRegisteredMem: {hip: canUseHostPointerForRegisteredMem, since: "6.0"}
   cudaDeviceProp.clusterLaunch: {hip: clusterLaunch, since: "6.0"}
   cudaDeviceProp.computePreemptionSupported: {hip: computePreemptionSupported, since: "6.0"}
-  cudaDeviceProp.deferredMappingCudaArraySupported: deferredMappingHipArraySupported
+  cudaDeviceProp.deferredMappingCudaArraySupported: {hip: deferredMappingHipArraySupported, since: "6.0"}
   cudaDeviceProp.deviceNumaConfig: null
   cudaDeviceProp.deviceNumaId: null
   cudaDeviceProp.deviceOverlap: {hip: deviceOverlap, since: "6.0"}
@@ -1796,10 +1796,11 @@ fields:
   cudaDeviceProp.multiGpuBoardGroupID: {hip: multiGpuBoardGroupID, since: "6.0"}
   cudaDeviceProp.persistingL2CacheMaxSize: {hip: persistingL2CacheMaxSize, since: "6.0"}
   cudaDeviceProp.regsPerMultiprocessor: {hip: regsPerMultiprocessor, since: "6.0"}
+  cudaDeviceProp.reservedSharedMemPerBlock: {hip: reservedSharedMemPerBlock, since: "6.0"}
   cudaDeviceProp.sharedMemPerBlockOptin: {hip: sharedMemPerBlockOptin, since: "6.0"}
   cudaDeviceProp.sharedMemPerMultiprocessor: {hip: sharedMemPerMultiprocessor, since: "6.0"}
   cudaDeviceProp.singleToDoublePrecisionPerfRatio: {hip: singleToDoublePrecisionPerfRatio, since: "6.0"}
-  cudaDeviceProp.sparseCudaArraySupported: sparseHipArraySupported
+  cudaDeviceProp.sparseCudaArraySupported: {hip: sparseHipArraySupported, since: "6.0"}
   cudaDeviceProp.streamPrioritiesSupported: {hip: streamPrioritiesSupported, since: "6.0"}
   cudaDeviceProp.surfaceAlignment: {hip: surfaceAlignment, since: "6.0"}
   cudaDeviceProp.timelineSemaphoreInteropSupported: {hip: timelineSemaphoreInteropSupported, since: "6.0"}
@@ -1861,7 +1862,6 @@ fields:
   cudaMemsetParamsV2.ctx: null
   cudaPointerAttributes.localityDomainOrdinal: null
   cudaPointerAttributes.memoryType: type
-  cudaPointerAttributes.unused: null
   cudaResourceDesc.flags: null
   cudaStreamAttrValue.clusterDim: null
   cudaStreamAttrValue.clusterSchedulingPolicyPreference: null

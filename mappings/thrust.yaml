@@ -211,8 +211,6 @@ functions:
   thrust::cosh: thrust::cosh
   thrust::count: thrust::count
   thrust::count_if: thrust::count_if
-  thrust::decrement: thrust::decrement
-  thrust::dereference: thrust::dereference
   thrust::destroy: thrust::destroy
   thrust::destroy_at: thrust::destroy_at
   thrust::destroy_n: thrust::destroy_n
@@ -223,7 +221,6 @@ functions:
   thrust::device_new: thrust::device_new
   thrust::device_pointer_cast: thrust::device_pointer_cast
   thrust::distance: thrust::distance
-  thrust::distance_to: thrust::distance_to
   thrust::equal: thrust::equal
   thrust::equal_range: thrust::equal_range
   thrust::event_category: thrust::event_category
@@ -242,12 +239,10 @@ functions:
   thrust::gather_if: thrust::gather_if
   thrust::generate: thrust::generate
   thrust::generate_n: thrust::generate_n
-  thrust::get_iterator_tuple: thrust::get_iterator_tuple
   thrust::get_per_device_resource: thrust::get_per_device_resource
   thrust::get_temporary_buffer: thrust::get_temporary_buffer
   thrust::inclusive_scan: thrust::inclusive_scan
   thrust::inclusive_scan_by_key: thrust::inclusive_scan_by_key
-  thrust::increment: thrust::increment
   thrust::inner_product: thrust::inner_product
   thrust::is_partitioned: thrust::is_partitioned
   thrust::is_sorted: thrust::is_sorted
@@ -292,20 +287,6 @@ functions:
   thrust::pow: thrust::pow
   thrust::prev: thrust::prev
   thrust::proj: thrust::proj
-  thrust::random::base: thrust::random::base
-  thrust::random::base1: thrust::random::base1
-  thrust::random::base2: thrust::random::base2
-  thrust::random::discard: thrust::random::discard
-  thrust::random::equal: thrust::random::equal
-  thrust::random::max: thrust::random::max
-  thrust::random::mean: thrust::random::mean
-  thrust::random::min: thrust::random::min
-  thrust::random::param: thrust::random::param
-  thrust::random::reset: thrust::random::reset
-  thrust::random::seed: thrust::random::seed
-  thrust::random::stddev: thrust::random::stddev
-  thrust::random::stream_in: thrust::random::stream_in
-  thrust::random::stream_out: thrust::random::stream_out
   thrust::raw_pointer_cast: thrust::raw_pointer_cast
   thrust::raw_reference_cast: thrust::raw_reference_cast
   thrust::reduce: thrust::reduce
@@ -350,22 +331,13 @@ functions:
   thrust::static_pointer_cast: thrust::static_pointer_cast
   thrust::swap: thrust::swap
   thrust::swap_ranges: thrust::swap_ranges
-  thrust::system::assign: thrust::system::assign
-  thrust::system::category: thrust::system::category
-  thrust::system::clear: thrust::system::clear
-  thrust::system::code: thrust::system::code
   thrust::system::cuda::capture_as_dependency: thrust::system::hip::capture_as_dependency
   thrust::system::cuda::when_all: thrust::system::hip::when_all
   thrust::system::cuda_category: thrust::system::hip_category
-  thrust::system::default_error_condition: thrust::system::default_error_condition
-  thrust::system::equivalent: thrust::system::equivalent
   thrust::system::generic_category: thrust::system::generic_category
   thrust::system::make_error_code: thrust::system::make_error_code
   thrust::system::make_error_condition: thrust::system::make_error_condition
-  thrust::system::message: thrust::system::message
   thrust::system::system_category: thrust::system::system_category
-  thrust::system::value: thrust::system::value
-  thrust::system::what: thrust::system::what
   thrust::tabulate: thrust::tabulate
   thrust::tan: thrust::tan
   thrust::tanh: thrust::tanh

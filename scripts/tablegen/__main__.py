@@ -1,13 +1,17 @@
-"""Regenerates mappings/*.yaml from the vendors' headers."""
+"""Regenerates mappings/*.yaml and docs/support.md from the vendors' headers."""
 
 import argparse
 import os
+import sys
+import tempfile
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from . import emit, vendors
+from hipify.tables import load_tables
+
+from . import docs, emit, rehearsal, vendors
 from .tables import Generator
 
 HERE = Path(__file__).parent
@@ -18,7 +22,7 @@ def _settings(name: str) -> dict[str, Any]:
     return dict(yaml.safe_load((HERE / f"{name}.yaml").read_text(encoding="utf-8")))
 
 
-def main() -> None:
+def main() -> int:
     user_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     parser = argparse.ArgumentParser(prog="python -m scripts.tablegen", description=__doc__)
     parser.add_argument("rocm", type=Path, help="the ROCm that the tables are proven against")
@@ -26,7 +30,6 @@ def main() -> None:
     parser.add_argument(
         "--cache", type=Path, default=user_cache / "hipify-tablegen", help="keeps the headers"
     )
-    parser.add_argument("--out", type=Path, default=ROOT / "mappings", help="gets the tables")
     arguments = parser.parse_args()
     prefix, oldest, cache = (path.resolve() for path in (arguments.rocm, arguments.oldest, arguments.cache))
     for root in (prefix, oldest):
@@ -40,11 +43,16 @@ def main() -> None:
         vendors.rocm(sources, prefix, oldest, compiler, cache),
     )
     generator = Generator(libraries, _settings("exceptions"), cuda, rocm)
-    arguments.out.mkdir(parents=True, exist_ok=True)
     for library in libraries:
         text = emit.table_text(generator.table(library))
-        (arguments.out / f"{library}.yaml").write_text(text, encoding="utf-8")
+        (ROOT / "mappings" / f"{library}.yaml").write_text(text, encoding="utf-8")
+    docs.write()
+
+    with tempfile.TemporaryDirectory() as scratch:
+        tried, failed = rehearsal.surprises(cuda, load_tables(), prefix, Path(scratch))
+    print(*failed, f"{tried} calls translated; {len(failed)} fail to compile without a finding", sep="\n")
+    return int(bool(failed))
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

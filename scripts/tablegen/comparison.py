@@ -9,6 +9,7 @@ from .model import Api, Declaration, Signature, Type, definition, resolve
 
 ARITHMETIC = ("integer", "real")
 INDIRECT = ("pointer", "array")
+PADDING = re.compile(r"_|pad|unused|reserved(?![A-Z])")
 SENTINEL = re.compile(r"(Max|MAX|Count|END|UNDEFINED)$|Num[A-Z]|_NUM_")
 Form = dict[str, Any]  # how to adapt or report one form of use: see `calls` in docs/mappings.md
 
@@ -39,7 +40,11 @@ class Comparison:
                 missing = {"error": f"{target} has no form with {count} argument(s), only with {takes}"}
                 best = min(filter(None, options) if all(options) else [{}], key=_cost, default=missing)
                 forms[count] = merged(forms[count], best) if count in forms else best
-        return dict(sorted(forms.items()))
+        # The first signature is the C function, and C has no default arguments.
+        count, wanted = len(ours.signatures[0].parameters), theirs.signatures[0]
+        if count in wanted.counts and wanted.parameters[count:] and not forms[count]:
+            forms[count] = {"append_in_c": [parameter.default for parameter in wanted.parameters[count:]]}
+        return forms
 
     def call(self, ours: Signature, count: int, target: str, theirs: Signature) -> Form | None:
         form: Form = {}
@@ -65,15 +70,15 @@ class Comparison:
         return {"error": form["error"]} if "error" in form else form
 
     def fields(self, name: str, target: str) -> dict[str, str | None]:
-        """The fields that the twin lacks, or spells in another way."""
+        """Each field's spelling in the struct's twin; None where it has no such field."""
         ours, theirs = definition(self.cuda, name), definition(self.amd, target)
         if not ours or not theirs or not theirs.fields:
             return {}
         spellings = {field.lower(): field for field in theirs.fields}
         return {
-            field: spellings.get(field.lower().replace("cuda", "hip"))
+            field: field if field in theirs.fields else spellings.get(field.lower().replace("cuda", "hip"))
             for field in ours.fields
-            if field not in theirs.fields and not re.match(r"_|pad|reserved", field)
+            if not PADDING.match(field)
         }
 
     def reordered(self, name: str, target: str) -> int | None:
@@ -83,7 +88,7 @@ class Comparison:
             return None
         for place, (first, second) in enumerate(zip(ours.fields, theirs.fields, strict=False)):
             if first != second and (first in theirs.fields or second in ours.fields):
-                return None if re.match(r"_|pad|reserved", first) else place
+                return None if PADDING.match(first) else place
         return None
 
     def renumbered(self, name: str) -> tuple[str, int | None, int | None] | None:
@@ -131,6 +136,8 @@ def _conversion(given: Type, wanted: Type) -> str | None:
     if given.kind == "dependent":
         return "cast" if wanted.inner and wanted.inner.kind == "void" else None
     if given.kind in INDIRECT and wanted.kind in INDIRECT and given.inner and wanted.inner:
+        if given.names and given.inner.kind == "record" and wanted.inner.kind == "void" and not wanted.names:
+            return "error"  # a handle would convert, but HIP wants an address of another kind
         return _pointee_conversion(given.inner, wanted.inner)
     if wanted.kind in ARITHMETIC and given.kind in (*ARITHMETIC, "enum"):
         return "warning" if wanted.size < given.size else None

@@ -10,7 +10,7 @@ names:
     cudaDataType_t: hipDataType
     cudaMallocHost:
       hip: hipHostMalloc
-      calls: {2: {}, 3: {}}
+      calls: {2: {append_in_c: [hipHostMallocDefault]}, 3: {}}
     cudaHostAlloc: hipHostMalloc
     cudaFreeHost: hipHostFree
     cudaHostAllocDefault: hipHostMallocDefault
@@ -22,6 +22,9 @@ names:
     cudaErrorMemoryAllocation: hipErrorOutOfMemory
     cudaErrorInitializationError: hipErrorNotInitialized
     cudaErrorECCUncorrectable: hipErrorECCNotCorrectable
+    cudaErrorInvalidResourceHandle: hipErrorInvalidHandle
+    cudaErrorMapBufferObjectFailed: hipErrorMapFailed
+    cudaUUID_t: hipUUID
     cudaErrorInvalidPtx: hipErrorInvalidKernelFile
     cudaDevAttrGlobalMemoryBusWidth: hipDeviceAttributeMemoryBusWidth
     cudaDevAttrGpuOverlap: hipDeviceAttributeDeviceOverlap
@@ -48,18 +51,21 @@ names:
         2: {hip: hipGraphInstantiateWithFlags, append: ["0"]}
         3: {hip: hipGraphInstantiateWithFlags}
         indirect: *overloads
-    cudaStreamGetCaptureInfo: &capture_info
+    cudaStreamGetCaptureInfo:
       calls:
+        2: {append: ["0"]}
         4: {hip: hipStreamGetCaptureInfo_v2}
         5: {hip: hipStreamGetCaptureInfo_v2}
         6: {hip: hipStreamGetCaptureInfo_v2}
         7: {hip: hipStreamGetCaptureInfo_v2, drop: [6]}
+    cudaStreamGetCaptureInfo_v3: {hip: hipStreamGetCaptureInfo_v2, calls: {7: {drop: [6]}}}
     cudaFuncGetAttributes: {calls: {indirect: *overloads}}
     cudaFuncSetAttribute: {calls: {indirect: *overloads}}
     cudaFuncSetCacheConfig: {calls: {indirect: *overloads}}
     cudaFuncSetSharedMemConfig: {calls: {indirect: *overloads}}
     cudaHostGetDevicePointer: {calls: {indirect: *overloads}}
     cudaLaunchKernel: {calls: {indirect: *overloads}}
+    cudaLaunchCooperativeKernelMultiDevice: {calls: {2: {append: ["0"]}}}
     cudaLaunchCooperativeKernel: {calls: {5: {append: ["0"]}, 6: {}}}
     cudaGraphAddMemcpyNodeToSymbol: {calls: {9: *overloads}}
     cudaGraphAddMemcpyNodeFromSymbol: {calls: {9: *overloads}}
@@ -68,9 +74,8 @@ names:
     cudaGraphExecMemcpyNodeSetParamsToSymbol: {calls: {7: *overloads}}
     cudaGraphExecMemcpyNodeSetParamsFromSymbol: {calls: {7: *overloads}}
     cudaGraphExecUpdate: &update {calls: {3: *overloads}}
-    cudaGraphExecUpdateResultInfo: &update_info {hip: hipify_cudaGraphExecUpdateResultInfo, support: runtime_overloads}
     cudaMemAdvise: &advise {calls: {4: *overloads}}
-    cudaMemPrefetchAsync: &prefetch {calls: {5: *overloads}}
+    cudaMemPrefetchAsync: &prefetch {calls: {4: *overloads, 5: *overloads}}
     # CUDA 13 added edge data, which most callers leave null.
     cudaGraphAddDependencies: &edges_4_of_5 {calls: {5: {drop: [4]}}}
     cudaGraphRemoveDependencies: *edges_4_of_5
@@ -78,12 +83,17 @@ names:
     cudaGraphNodeGetDependencies: &edges_3_of_4 {calls: {4: {drop: [3]}}}
     cudaGraphNodeGetDependentNodes: *edges_3_of_4
     cudaGraphAddNode: &edges_4_of_6 {calls: {6: {drop: [4]}}}
-    cudaStreamUpdateCaptureDependencies: &edges_3_of_5 {calls: {5: {drop: [3]}}}
+    cudaStreamUpdateCaptureDependencies:
+      calls:
+        4: {warning: "HIP's third argument is the count; leave out CUDA 13's edge data"}
+        5: {drop: [3]}
 
   driver:
     CUresult: hipError_t
     cudaError_enum: hipError_t
     CUcontext: hipCtx_t
+    CUmipmappedArray: hipMipmappedArray_t
+    CU_JIT_NEW_SM3X_OPT: hipJitOptionSm3xOpt
     CUtexObject: hipTextureObject_t
     CUsurfObject: hipSurfaceObject_t
     CUDA_LAUNCH_PARAMS: hipFunctionLaunchParams
@@ -108,7 +118,6 @@ names:
     CU_COMPUTEMODE_EXCLUSIVE: hipComputeModeExclusive
     CUkernelNodeAttrID_enum: hipKernelNodeAttrID
     CUkernelNodeAttrValue_union: hipKernelNodeAttrValue
-    CUgraphExecUpdateResultInfo: *update_info
     cuDeviceGetCount: hipGetDeviceCount
     cuCtxSynchronize: hipDeviceSynchronize  # hipCtxSynchronize only returns hipErrorNotSupported
     cuStreamCreate: hipStreamCreateWithFlags
@@ -118,7 +127,10 @@ names:
     CU_MEMHOSTALLOC_PORTABLE: hipHostMallocPortable
     CU_MEMHOSTALLOC_DEVICEMAP: hipHostMallocMapped
     CU_MEMHOSTALLOC_WRITECOMBINED: hipHostMallocWriteCombined
-    cuStreamGetCaptureInfo: *capture_info
+    cuStreamGetCaptureInfo:
+      calls:
+        6: {hip: hipStreamGetCaptureInfo_v2, wrap: &id {3: (unsigned long long*)($)}}
+        7: {hip: hipStreamGetCaptureInfo_v2, wrap: *id, drop: [6]}
     cuStreamGetCaptureInfo_v2: hipStreamGetCaptureInfo_v2
     CUdeviceptr_v1: hipDeviceptr_t
     cuTexRefSetAddress2D_v2: hipTexRefSetAddress2D
@@ -138,7 +150,7 @@ names:
     cuGraphNodeGetDependencies: *edges_3_of_4
     cuGraphNodeGetDependentNodes: *edges_3_of_4
     cuGraphAddNode: *edges_4_of_6
-    cuStreamUpdateCaptureDependencies: *edges_3_of_5
+    cuStreamUpdateCaptureDependencies: {calls: {5: {drop: [3]}}}
     cuOccupancyMaxPotentialBlockSize: {hip: hipModuleOccupancyMaxPotentialBlockSize, calls: {6: {drop: [4]}}}
     cuOccupancyMaxPotentialBlockSizeWithFlags:
       {hip: hipModuleOccupancyMaxPotentialBlockSizeWithFlags, calls: {7: {drop: [4]}}}
@@ -262,7 +274,7 @@ names:
     CUB_NAMESPACE_BEGIN: BEGIN_HIPCUB_NAMESPACE
     CUB_NAMESPACE_END: END_HIPCUB_NAMESPACE
     CUB_NS_QUALIFIER: HIPCUB_NAMESPACE
-    CubDebugExit: {hip: HIPIFY_CubDebugExit, support: cub_extras}
+    CubDebugExit: {hip: HIPIFY_CubDebugExit, support: cub_debug}
     CUB_PTX_ARCH: {advice: Test __HIP_DEVICE_COMPILE__ for the device pass.}
     CUB_PTX_WARP_THREADS: HIPCUB_DEVICE_WARP_THREADS
     CUB_WARP_THREADS: null  # a function-like macro in CUB, an object-like one in hipCUB
@@ -276,6 +288,7 @@ names:
 # Rules for every name that matches in full. `hip` may use the pattern's groups. `advice` goes to
 # the names that have no counterpart, anything else to those that have one.
 patterns:
+  - {match: '(cuda|CU)[gG]raphExecUpdateResultInfo\w*', hip: hipify_cudaGraphExecUpdateResultInfo, support: runtime_overloads}
   - {match: 'CUDA_MEMSET_NODE_PARAMS\w*', hip: hipMemsetParams}  # ROCm 7 drops HIP_MEMSET_NODE_PARAMS
   - {match: 'cuMemcpy2D(Async)?(_v2)?', hip: 'hipMemcpyParam2D\1'}
   - {match: 'make_(\w+4)_32a', hip: 'make_\1'}
@@ -298,7 +311,6 @@ patterns:
   - match: 'CU_DEVICE_ATTRIBUTE_MAXIMUM_(?:SURFACE\w+|TEXTURE(?:1D_(?:LAYERED|MIPMAPPED)\w+|2D_(?:LAYERED|ARRAY|LINEAR|GATHER|MIPMAPPED)\w+|3D\w+ALTERNATE|CUBEMAP\w+))'
     support: image_limits
     since: "6.0"
-  - {match: 'cub::DeviceFor(::\w+)?', support: cub_extras}  # hipcub.hpp leaves it out
   - match: 'cusparse[SDCZ]csr2gebsr_bufferSize'
     calls: {11: {wrap: {11: hipify_size_output($)}, support: size_output}}
   - match: 'cusparse[SDCZ]gebsr2gebsc_bufferSize'
@@ -312,6 +324,7 @@ patterns:
   - match: '__nv_fp8(x[24])?_e(4m3|5m2)|__nv_cvt_\w*fp8\w*|__NV_E(4M3|5M2)'
     support: fp8_ocp
     since: "6.3"
+  - {match: 'CUBLASLT_(MATMUL_(DESC_\w_SCALE_MODE|MATRIX_SCALE\w+))|cublasLtMatmulMatrixScale_t', since: "7.0"}
   - match: 'CUBLAS_((TF32_)?TENSOR_OP_MATH|PEDANTIC_MATH|MATH_DISALLOW_REDUCED_PRECISION_REDUCTION)'
     differs: rocBLAS does not support this mode, so setting it can return HIPBLAS_STATUS_NOT_SUPPORTED
   - match: 'CU_JIT_INPUT_(PTX|CUBIN|FATBINARY|NVVM)'
@@ -368,6 +381,3 @@ fields:
   'CUDA_GRAPH_INSTANTIATE_PARAMS.hUploadStream': uploadStream
   'CUmemAllocationProp.requestedHandleTypes': requestedHandleType
   'cudaPointerAttributes.memoryType': type
-
-# Mirrored headers that exist but do not compile on their own.
-broken: []

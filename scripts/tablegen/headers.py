@@ -125,6 +125,8 @@ class _Reader:
             fresh = Declaration(section, header)
             return self.api.setdefault(prefix + spelling, fresh) if spelling else fresh
 
+        if prefix and _kind(cursor.semantic_parent) not in ("NAMESPACE", "LINKAGE_SPEC", "UNEXPOSED_DECL"):
+            return  # a class's member, defined outside it
         if kind == "NAMESPACE":
             if name in ("", "__v1") or cindex.conf.lib.clang_Cursor_isInlineNamespace(cursor):
                 self.scope(cursor, prefix)
@@ -151,13 +153,13 @@ class _Reader:
                 found.type = _type(cursor.type)
                 # libclang gives an unnamed struct the name of its typedef.
                 found.is_tag |= not re.match(r"c:[^@]*@[SUE]A@", cursor.get_usr())
+            is_algorithm = prefix and name.startswith("Device")  # CUB's are static members
             for member in cursor.get_children():
                 if _kind(member) == "ENUM_CONSTANT_DECL" and not cursor.is_scoped_enum():
                     declare("constants", member.spelling).value = member.enum_value
                     found.enumerators.append(prefix + member.spelling)
-                elif prefix and name.startswith("Device") and _kind(member) in FUNCTIONS:
-                    if member.access_specifier.name == "PUBLIC":
-                        declare("functions", f"{name}::{member.spelling}")
+                elif is_algorithm and _kind(member) in FUNCTIONS and member.access_specifier.name == "PUBLIC":
+                    declare("functions", f"{name}::{member.spelling}")
             if kind in RECORDS and not prefix:
                 found.fields.update(self.fields(cursor))
                 found.is_union = kind == "UNION_DECL" or any(map(_is_nameless, cursor.get_children()))

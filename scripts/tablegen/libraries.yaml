@@ -3,6 +3,7 @@
 #   public:   which of their names a program may use; `private` takes some back
 #   naming:   [pattern, replacement] rules that propose AMD's name, best first. A proposal is taken if
 #             AMD declares it, ignoring case, underscores and a final _t.
+#   mirror:   [pattern, replacement] rules for headers that AMD has under a like path
 #   headers:  as in a table. A public header that is not listed has no counterpart.
 # The other keys go into the table as they are.
 
@@ -333,11 +334,10 @@ cub:
   public: 'cub(::[A-Z]\w+)*|CUB_\w+|CubDebug\w*|_CubLog'
   private: 'CUB_(DETAIL|TEMP_|WRAPPED|USE_|DISABLE|DEBUG|STDERR|IGNORE|COMPILER_DEPR|COMP_DEPR|DEFINE_|PP_|CAT)\w*|cub::(Agent|\w*Dispatch|Device\w+Kernel|\w+Policy|\w+Launcher)\w*(::\w+)?'
   naming: [['^cub\b', hipcub], ['^CUB_', HIPCUB_], ['^(_?)Cub', '\1Hipcub']]
-  mirror: [['^cub/(.+)\.cuh$', 'hipcub/\1.hpp']]
   headers:
     cub/cub.cuh: hipcub/hipcub.hpp
     cub/version.cuh: hipcub/hipcub_version.hpp
-    # What CUB has in other files, hipCUB has in its main header or not at all.
+    # hipCUB's single headers include less than CUB's, and some do not compile alone.
     cub/*.cuh: hipcub/hipcub.hpp
 
 thrust:

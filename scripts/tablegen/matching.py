@@ -6,7 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any
 
 from .model import Api, Type, definition, resolve
@@ -21,9 +21,9 @@ def public_names(libraries: dict[str, Any], cuda: Api) -> dict[str, str]:
         own = {name for name in headers if any(fnmatchcase(name, glob) for glob in library["from"])}
         for name, found in cuda.items():
             listed = found.header in own and found.section != "switches"
-            if listed and re.fullmatch(library["public"], name):
-                if not re.fullmatch(library.get("private", ""), name):
-                    owners.setdefault(name, key)
+            is_public = listed and re.fullmatch(library["public"], name)
+            if is_public and not re.fullmatch(library.get("private", ""), name):
+                owners.setdefault(name, key)
     return owners
 
 
@@ -164,11 +164,12 @@ class Matcher:
                     if not re.search(r"Reserved\d|Count$|Max$|_MAX$", member):
                         twins[theirs.enumerators[0], self.cuda[member].value].append(member)
         for members in twins.values():
-            if matched := [target for member in members if (target := self.targets.get(member))]:
+            if matched := [twin for member in members if (twin := self.targets.get(member))]:
                 yield from ((member, matched[0]) for member in members)
 
 
 def _endings(members: list[str]) -> dict[str, str]:
     loose = [_loose(member) for member in members]
-    shared = len(commonprefix(loose)) if len(members) > 1 else 0
+    columns = takewhile(lambda letters: len(set(letters)) == 1, zip(*loose, strict=False))
+    shared = len(list(columns)) if len(members) > 1 else 0
     return {name[shared:]: member for name, member in zip(loose, members, strict=True)}

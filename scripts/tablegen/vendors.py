@@ -14,17 +14,17 @@ from .model import Api
 CUDA_HOST = """cuda.h cuda_runtime.h cuda_profiler_api.h cudaProfiler.h cuda_gl_interop.h cudaGL.h
     cuda_occupancy.h cuComplex.h nvrtc.h cublas_v2.h cublasLt.h cublasXt.h curand.h cufftXt.h cusparse.h
     cusolverDn.h cusolverSp.h cusolverRf.h cusolverMg.h cusolverSp_LOWLEVEL_PREVIEW.h cudnn.h nccl.h
-    cudaEGL.h cuda_egl_interop.h cudaVDPAU.h cuda_vdpau_interop.h nvtx3/nvToolsExt*.h""".split()
+    cudaEGL.h cuda_egl_interop.h cudaVDPAU.h cuda_vdpau_interop.h nvtx3/nvToolsExt*.h"""
 CUDA_DEVICE = """cuda_runtime.h device_launch_parameters.h math_constants.h cuda_fp16.h cuda_bf16.h cuda_fp8.h
     cuda_fp6.h cuda_fp4.h cuda_pipeline_primitives.h cuda_awbarrier_primitives.h curand_kernel.h
-    curand_mtgp32_host.h curand_mtgp32dc_p_11213.h cooperative_groups.h cooperative_groups/*.h""".split()
-THRUST = """thrust/*.h thrust/iterator/*.h thrust/random/*.h thrust/mr/*.h thrust/async/*.h""".split()
+    curand_mtgp32_host.h curand_mtgp32dc_p_11213.h cooperative_groups.h cooperative_groups/*.h"""
+THRUST = "thrust/*.h thrust/iterator/*.h thrust/random/*.h thrust/mr/*.h thrust/async/*.h"
 ROCM = """hip/hip_runtime.h hip/hip_gl_interop.h hip/hip_fp16.h hip/hip_bf16.h hip/hip_fp8.h hip/hip_complex.h
     hip/hip_math_constants.h hip/hip_cooperative_groups.h hip/hiprtc.h hipblas/hipblas.h hipblaslt/hipblaslt.h
     hiprand/hiprand.h hiprand/hiprand_kernel.h hiprand/hiprand_mtgp32_host.h rocrand/rocrand_mtgp32_11213.h
     hipfft/hipfft.h hipfft/hipfftXt.h hipfft/hipfft-version.h hipsparse/hipsparse.h hipsolver/hipsolver.h
     miopen/miopen.h miopen/version.h roctracer/roctx.h rccl/rccl.h hipcub/hipcub.hpp
-    hipcub/device/*.hpp    thrust/system/hip/*.h""".split()
+    hipcub/device/*.hpp    thrust/system/hip/*.h"""
 # The interop headers want these only for a few handle types.
 GRAPHICS = ["GL/gl.h", "EGL/egl.h", "EGL/eglext.h", "vdpau/vdpau.h", "CL/cl.h"]
 GRAPHICS_TYPES = "#pragma once\ntypedef unsigned int GLuint;\ntypedef unsigned int GLenum;\n"
@@ -57,15 +57,13 @@ def cuda(sources: dict[str, Any], compiler: list[str], cache: Path) -> Cuda:
         device = ["-xcuda", "-nocudainc", "-nocudalib", "--cuda-path=/none", "--cuda-host-only"]
         device += ["-D__CUDACC__", f"-D__CUDACC_VER_MAJOR__={release}", "-D__CUDACC_VER_MINOR__=8"]
         device += ["-D__CUDACC_DEVICE_ATOMIC_BUILTINS__", "-D__CUDACC_RDC__"]
-        templates = ["cuda_runtime.h", "cub/cub.cuh", *THRUST, "thrust/system/cuda/*.h"]
+        templates = f"cuda_runtime.h cub/cub.cuh {THRUST} thrust/system/cuda/*.h"
         api: Api = {}
-        for names, flags in [(["cublas.h"], []), (CUDA_DEVICE + templates, device), (CUDA_HOST, [])]:
+        for names, flags in [("cublas.h", []), (f"{CUDA_DEVICE} {templates}", device), (CUDA_HOST, [])]:
             found = headers.read(folder, _includes(folder, names), compiler + flags, cache)
             for name, declaration in found.items():
                 # nvcc sees more overloads of some runtime functions than a host compiler does.
-                if name in api and api[name].header == declaration.header.replace("_api", ""):
-                    declaration.signatures = api[name].signatures
-                elif name in api and len(api[name].signatures) > len(declaration.signatures) > 0:
+                if name in api and len(api[name].signatures) > len(declaration.signatures) > 0:
                     declaration.signatures = api[name].signatures
                 api[name] = declaration
         releases.append(api)
@@ -73,7 +71,7 @@ def cuda(sources: dict[str, Any], compiler: list[str], cache: Path) -> Cuda:
 
 
 def rocm(sources: dict[str, Any], prefix: Path, oldest: Path, compiler: list[str], cache: Path) -> Rocm:
-    def read(root: Path, names: list[str], switches: list[str]) -> Api:
+    def read(root: Path, names: str, switches: list[str]) -> Api:
         flags = ["-xhip", "--cuda-host-only", "-nogpulib", f"--rocm-path={root}", "-D__HIP_PLATFORM_AMD__"]
         flags += [f"--hip-version={_release(root)}.0", *switches, *compiler]
         return headers.read(root / "include", _includes(root / "include", names), flags, cache)
@@ -81,22 +79,19 @@ def rocm(sources: dict[str, Any], prefix: Path, oldest: Path, compiler: list[str
     published = {
         release: _bindings(wheels.unpacked(pins, cache)) for release, pins in sources["bindings"].items()
     }
+    runtime = wheels.unpacked(next(iter(sources["cuda"].values())), cache)
     for release, pins in sources["nccl"].items():
-        declared = headers.read(
-            wheels.unpacked(pins, cache),
-            "#include <nccl.h>",
-            [*compiler, "-isystem", str(wheels.unpacked([*sources["cuda"].values()][0], cache))],
-            cache,
-        )
+        flags = [*compiler, "-isystem", str(runtime)]
+        declared = headers.read(wheels.unpacked(pins, cache), "#include <nccl.h>", flags, cache)
         published.setdefault(release, {}).update(dict.fromkeys(declared))
     return Rocm(
         release=_release(prefix),
         include=prefix / "include",
-        api=read(prefix, ROCM + THRUST, BLAS_SWITCHES),
-        plain=read(prefix, ["hipblas/hipblas.h"], []),
+        api=read(prefix, f"{ROCM} {THRUST}", BLAS_SWITCHES),
+        plain=read(prefix, "hipblas/hipblas.h", []),
         oldest_release=_release(oldest),
         oldest_include=oldest / "include",
-        oldest=read(oldest, ROCM + THRUST, BLAS_SWITCHES),
+        oldest=read(oldest, f"{ROCM} {THRUST}", BLAS_SWITCHES),
         published=dict(sorted(published.items(), key=lambda item: version(item[0]))),
     )
 
@@ -116,8 +111,8 @@ def compiler_flags(prefix: Path, cache: Path) -> list[str]:
     return ["-resource-dir", resources, f"-I{stubs}"]
 
 
-def _includes(root: Path, patterns: list[str]) -> str:
-    found = [path.relative_to(root) for pattern in patterns for path in sorted(root.glob(pattern))]
+def _includes(root: Path, patterns: str) -> str:
+    found = [path.relative_to(root) for pattern in patterns.split() for path in sorted(root.glob(pattern))]
     return "".join(f"#include <{path}>\n" for path in found)
 
 

@@ -1,0 +1,48 @@
+"""Adds the headers of number types that NVIDIA's library headers include and AMD's do not."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hipify.rules.base import Need, Result, rule
+from hipify.rules.context import File
+
+
+class _Companion(NamedTuple):
+    support: str
+    header: str
+    names: tuple[str, ...]
+    comes_with: tuple[str, ...]
+
+
+_ALGEBRA = ("library:cublas", "library:cublaslt", "library:cusolver", "library:cusparse")
+_COMPANIONS = (
+    _Companion(
+        "half_types",
+        "hip/hip_fp16.h",
+        ("half", "half2", "__half", "__half2", "__float2half", "__float2half_rn", "__half2float"),
+        (*_ALGEBRA, "header:hip/hip_bf16.h"),
+    ),
+    _Companion(
+        "bfloat16_types",
+        "hip/hip_bf16.h",
+        ("nv_bfloat16", "nv_bfloat162", "__nv_bfloat16", "__nv_bfloat162"),
+        (*_ALGEBRA, "library:nccl", "library:cub"),
+    ),
+    _Companion(
+        "complex_types", "hip/hip_complex.h", ("cuComplex", "cuFloatComplex", "cuDoubleComplex"), _ALGEBRA
+    ),
+)
+
+
+@rule(*(name for companion in _COMPANIONS for name in companion.names))
+def companion_headers(file: File) -> Iterator[Result]:
+    sees = file.neighbours.sees
+    for support, header, names, comes_with in () if file.is_hip else _COMPANIONS:
+        if sees(f"header:{header}") or not any(map(sees, comes_with)):
+            continue
+        # `half` is also a common name for a variable.
+        uses = (i for i in file.tokens.find(*names) if file.is_reached(i) and file.is_toolkit(i))
+        if (first := next(uses, None)) is not None and not file.ownership.declared(file.tokens[first]):
+            yield Need(support, first)
