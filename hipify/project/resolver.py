@@ -51,7 +51,8 @@ class Resolver:
             if info.link is None or info.size:
                 self._by_name[posixpath.basename(_generated_name(path))].append(path)
         self._tails: dict[str, dict[str, str]] = {}
-        self._roots: set[str] = set()
+        # The include roots that the files of each folder were seen to rely on.
+        self._roots: set[tuple[str, str]] = set()
         self._named_in_full: set[str] = set()
         self._searched: dict[tuple[str, str], Resolution] = {}
         # What was looked for beyond the tree's listing: a file appearing there changes the result.
@@ -100,14 +101,13 @@ class Resolver:
             # An -I outside the tree that has a toolkit header is the toolkit's own folder.
             path = self._existing(base, name, may_leave=not is_toolkit)
             if path and not (is_toolkit and is_outside(path)):
-                self._roots.add(base)
                 return Resolution("project", path, base)
         if is_toolkit:
             return None
         if not is_quoted and _is_system(name):
             return Resolution("system")
         if found := self._by_tail(folder, name):
-            self._roots.add(found.base or "")
+            self._roots.add((folder, found.base or ""))
             return found
         return Resolution("system" if _is_system(name) else "missing")
 
@@ -143,7 +143,8 @@ class Resolver:
 
     def _own_or_toolkit(self, includer: str, spelled: str) -> Resolution:
         name = spelled[1:-1].replace("\\", "/")
-        found = self._by_tail(posixpath.dirname(includer), name)
+        folder = posixpath.dirname(includer)
+        found = self._by_tail(folder, name)
         entry = self._tables.header(name)
         if found and entry and entry.library == torch.LIBRARY:
             # PyTorch's own source is translated as a whole; an installed copy gives way to the ROCm one.
@@ -151,10 +152,12 @@ class Resolver:
             is_installed = base.endswith("include") and f"{base}/ATen/ATen.h" in self._tree.files
             return Resolution("toolkit", name) if is_installed else found
         if found and found.target != includer:
-            is_quoted_bare = spelled[0] == '"' and found.target not in self._named_in_full
+            base, is_quoted = found.base or "", spelled[0] == '"'
+            is_near = f"/{folder}/".startswith(f"/{posixpath.dirname(base)}/".replace("//", "/"))
+            is_likely = is_quoted and is_near and found.target not in self._named_in_full
             # A copy of a library that is included by its own name gives way to AMD's port of it.
-            is_vendored = spelled[0] == "<" and "/" in name
-            if (found.base in self._roots or is_quoted_bare) and not is_vendored:
+            is_vendored = not is_quoted and "/" in name
+            if ((folder, base) in self._roots or is_likely) and not is_vendored:
                 return found
         return Resolution("toolkit", name)
 

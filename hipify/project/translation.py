@@ -155,14 +155,23 @@ def _with_prologues(
     hoisted = {
         path: needs
         for path, each in rewritten.items()
-        if (needs := {n.header for n in each.needs if is_support(n.header) and n.place != "nowhere"})
+        if (
+            needs := {
+                n for n in each.needs if n.place == "units" or (n.place == "top" and is_support(n.header))
+            }
+        )
     }
     reader, changed = Reader(tree), {}
     for path in paths:
         own = rewritten.get(path)
         needs = {need.header for need in own.needs if need.place == "top"} if own else set()
         if hoisted and path in index.units and not path.lower().endswith(".hip"):
-            needs.update(*(hoisted[other] for other in index.included_by(path) if other in hoisted))
+            for need in set().union(
+                *(hoisted[other] for other in index.included_by(path) if other in hoisted)
+            ):
+                is_wanted = need.place == "top" or path in index.cuda_files
+                if is_wanted and not index.reaches(path, f"header:{need.header[1:-1]}"):
+                    needs.add(need.header)
         original = reader.text(path) if needs and not (own and own.text is not None) else None
         text = original.text if original else own.text if own else None
         encoding = original.encoding if original else own.encoding if own else None

@@ -5,29 +5,31 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from hipify.rules.base import Fact, Need, Result, rule, survey
+from hipify.rules.chevrons import launches
 from hipify.rules.context import File, Source
 from hipify.source.directives import INCLUDES
 from hipify.source.encoding import as_path
 
 _RUNTIME = "hip/hip_runtime.h"
-_KERNEL_WORDS = ("__global__", "<<<", "threadIdx", "blockIdx", "__syncthreads", "__shared__")
+_KERNEL_WORDS = ("__global__", "threadIdx", "blockIdx", "__syncthreads", "__shared__")
 # What CUDA's runtime header brings in and HIP's does not, on every release.
-_STANDARD_HEADERS = {
-    **dict.fromkeys(("memcpy", "memset", "memcmp", "memmove", "strlen", "strcmp", "strncmp"), "string.h"),
-    **dict.fromkeys(("strcpy", "strncpy", "strcat", "strchr", "strrchr", "strstr", "strtok"), "string.h"),
-    **dict.fromkeys(("time_t", "clock_t", "CLOCKS_PER_SEC", "clock_gettime"), "time.h"),
-    **dict.fromkeys(("INT_MAX", "INT_MIN", "UINT_MAX", "LONG_MAX", "LLONG_MAX", "ULLONG_MAX"), "limits.h"),
-    **dict.fromkeys(("CHAR_BIT", "SHRT_MAX", "UCHAR_MAX", "USHRT_MAX", "ULONG_MAX", "PATH_MAX"), "limits.h"),
-    **dict.fromkeys(("isalpha", "isdigit", "isspace", "tolower", "toupper"), "ctype.h"),
-    "assert": "assert.h",
+_DECLARED_IN = {
+    "string.h": "memcpy memset memcmp memmove strlen strcmp strncmp strcpy strncpy strcat strchr strstr strtok",
+    "time.h": "time_t clock_t CLOCKS_PER_SEC clock_gettime",
+    "limits.h": "CHAR_BIT UCHAR_MAX SHRT_MAX USHRT_MAX INT_MIN INT_MAX UINT_MAX LONG_MAX ULONG_MAX LLONG_MAX",
+    "ctype.h": "isalpha isdigit isspace tolower toupper",
+    "assert.h": "assert",
+    # Without <math.h>, host code lacks the first four and computes the others in double.
+    "math.h": "isfinite isinf isnan signbit sqrt exp log pow sin cos tan tanh fabs floor ceil round",
 }
+_STANDARD_HEADERS = {name: header for header, names in _DECLARED_IN.items() for name in names.split()}
 
 
-@survey(*_KERNEL_WORDS)
+@survey()
 def kernel_code(source: Source) -> Iterator[Fact]:
     """A `.cpp` or `.h` with kernels in it is compiled by nvcc whatever its name."""
     tokens = source.tokens
-    for i in tokens.find(*_KERNEL_WORDS):
+    for i in tokens.find(*_KERNEL_WORDS) + [opener.start for opener, _ in launches(tokens)]:
         if tokens[i - 1] not in ("define", "ifndef", "ifdef", ".") and not source.is_amd_only(i):
             yield "kernel-code", ""
             return
@@ -85,13 +87,21 @@ def runtime_header(file: File) -> Iterator[Result]:
             yield Need(f"<{_RUNTIME}>")
 
 
+def _relies_on(file: File, i: int, header: str) -> bool:
+    tokens = file.tokens
+    if tokens[i - 1] in (".", "->") or not file.is_reached(i) or file.declarations.at(i):
+        return False
+    if header != "math.h":
+        return True
+    function = file.function_at(i)
+    return tokens[i + 1] == "(" and tokens[i - 2] != "std" and (function is None or function.is_host)
+
+
 @rule(*_STANDARD_HEADERS, cuda_only=True)
 def standard_headers(file: File) -> Iterator[Result]:
-    tokens, neighbours = file.tokens, file.neighbours
-    for name in tokens.positions.keys() & _STANDARD_HEADERS.keys():
-        header = _STANDARD_HEADERS[name]
-        spellings = (header, "c" + header.removesuffix(".h"))
-        sees = neighbours.reaches if neighbours.is_unit else neighbours.sees
-        if not any(sees(f"header:{spelling}") for spelling in spellings) and neighbours.is_unit:
-            uses = [i for i in tokens.find(name) if tokens[i - 1] not in (".", "->") and file.is_reached(i)]
-            yield from [Need(f"<{header}>", uses[0])] if uses and not file.declarations.of(name) else ()
+    tokens = file.tokens
+    for header, names in _DECLARED_IN.items():
+        spellings = [header] + ["c" + header.removesuffix(".h")] * (header != "math.h")
+        if not any(file.neighbours.reaches(f"header:{spelling}") for spelling in spellings):
+            use = next((i for i in tokens.find(*names.split()) if _relies_on(file, i, header)), None)
+            yield from [Need(f"<{header}>", use, "units")] if use is not None else ()

@@ -59,7 +59,7 @@ def _may_narrow(file: File, opener: int) -> bool:
     return False
 
 
-@rule("{", "register", "_Bool", cuda_only=True)
+@rule("{", ";", "register", "_Bool", cuda_only=True)
 def nvcc_dialect(file: File) -> Iterator[Result]:
     tokens = file.tokens
     before_capitals = (tokens.index_at(found.start()) for found in re.finditer('"[A-Z]', tokens.text))

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from hipify.rules.base import Code, Need, Result, Severity, rule
+from hipify.rules.base import Code, Result, Severity, rule
 from hipify.rules.context import File
+from hipify.rules.own_overloads import prefer
 from hipify.source.declarations import SPECIFIERS
 
 OWN_OPERATOR = Code(
@@ -19,7 +20,6 @@ OWN_OPERATOR = Code(
     "silence.",
     remedy="Give the operation a name of its own, or make sure that every call passes exactly these types.",
 )
-_MARK = "HIPIFY_PREFERRED"
 _VECTOR = re.compile(r"(?:u?(?:char|short|int|long|longlong)|float|double)([1-4])")
 _COMPLEX = ("cuComplex", "cuFloatComplex", "cuDoubleComplex", "cufftComplex", "cufftDoubleComplex")
 _ARITHMETIC = ("+", "-", "*", "/")
@@ -91,8 +91,8 @@ def vector_operators(file: File) -> Iterator[Result]:
         # Before 6.1 HIP also had operators for complex numbers.
         clashes = symbol in _CLASHING or symbol in in_macro or file.options.rocm < (6, 1)
         is_unary = symbol in ("++", "--") and widths[0] > 0
-        if clashes and (all(widths) or is_generic or is_unary) and tokens[end + 1] != _MARK:
-            yield from (file.after(end, f" {_MARK}"), Need("preferred", i))
+        if clashes and (all(widths) or is_generic or is_unary):
+            yield from prefer(file, end)
         close = tokens.partner(end + 1) if tokens[end + 1] == "{" else None
         if close and any(widths) and len(spans) == 2 and symbol.rstrip("=") in _ARITHMETIC:
             body = tokens.spell(range(end + 1, close + 1))

@@ -46,6 +46,19 @@ int main() {
     rocm57.compile(port(source, rocm="5.7").path(), "-fsyntax-only", "--cuda-host-only")
 
 
+def test_the_projects_atomics_stay_in_force(port, rocm):
+    ported = port(
+        "__device__ void atomicMin(float* p, float v) { *p = 12345.f; }\n"
+        "static __device__ double atomicMax(double*, double);\n"
+        "static __device__ double atomicMax(double* p, double v) { return v; }\n"
+        "__global__ void k(float* p, double* d, int* i) "
+        "{ atomicMin(p, 1); atomicMax(d, 1); atomicMin(i, 1); }\n"
+    )
+    code = rocm.compile(ported.path(), "--cuda-device-only", "-O1", "-S", "-emit-llvm", "-o", "-").stdout
+    assert "1.234500e+04" in code
+    assert code.count("atomicrmw") == 1
+
+
 def test_device_pointer_arithmetic_keeps_its_values(port, rocm):
     source = """#include <cuda.h>
 #include <cstdio>
@@ -80,7 +93,8 @@ def test_overloads_that_merge(port, rocm):
         {
             "a.cu": '#include "driver.h"\nint name(cudaError_t e) { return 1; }\n'
             "int both() { return name(cuInit(0)) + name(cudaFree(0)); }\n",
-            "driver.h": "#include <cuda.h>\nstatic int name(CUresult);\nstatic int name(CUresult r) { return 2; }\n"
+            "driver.h": "#include <cuda.h>\nstatic int name(CUresult);\n"
+            "static int name(CUresult r) { return 2; }\n"
             "#ifdef DRIVER\nint only(CUresult);\n#else\nint only(cudaError_t);\n#endif\n"
             "void wait(CUstream);\nvoid wait(cudaStream_t s);\n",
         }
@@ -129,6 +143,35 @@ def test_launch_bounds_count_wavefronts(port, rocm):
     assert "__launch_bounds__(64) c" in ported.text
     code = rocm.compile(ported.path(), "--cuda-device-only", "-S", "-emit-llvm", "-o", "-").stdout
     assert re.findall(r'"amdgpu-waves-per-eu"="(\d+)', code)[:2] == ["4", "2"]
+
+
+def test_mdspan_and_span(port, rocm):
+    source = """#include <cuda/std/mdspan>
+#include <cuda/std/span>
+#include <cstdio>
+namespace s = cuda::std;
+using cuda::std::dynamic_extent;
+__global__ void k(float* p, int n) { cuda::std::mdspan<float, s::dextents<int, 2>>(p, n, n)(1, 1) = 0; }
+int main() {
+    int v[24];
+    for (int i = 0; i < 24; ++i) v[i] = i;
+    s::mdspan<const int, s::extents<int, dynamic_extent, 3, 4>> right(v, 2);
+    s::mdspan<int, s::dextents<int, 3>, s::layout_left> left(v, 2, 3, 4);
+    s::mdspan deduced(v, 4, 6);
+    s::mdspan<const int, s::dextents<long, 3>> widened = right;
+    using Strided = s::layout_stride::mapping<s::extents<int, 2, 2>>;
+    s::mdspan<int, s::extents<int, 2, 2>, s::layout_stride> strided(v, Strided({}, std::array<int, 2>{10, 3}));
+    s::span<const int> tail = s::span<int>(v).subspan(20);
+    int sum = 0;
+    for (int each : tail) sum += each;
+    std::printf("%d %d %d %d %d %d %d %d %d", right(1, 1, 2), left(1, 1, 2), deduced(2, 1), widened(1, 0, 0),
+                strided(1, 1), int(right.size()), right.stride(0), left.extent(2), sum);
+}
+"""
+    ported = port(source)
+    assert ported.codes == []
+    rocm.compile(ported.path(), "-Wall", "-Wextra", "-Werror", "--cuda-device-only", "-fsyntax-only")
+    assert run_on_host(rocm, port(source.replace("__global__", "inline"))) == "18 15 13 12 13 24 12 4 86"
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ def test_toolkit_headers_are_mapped_in_place(port):
         ({"a.cpp": '#include "cuda.h"\n', "cuda.h": ""}, '"cuda.h"'),
         ({"app/a.cpp": '#include "cuda.h"\n', "src/cuda.h": ""}, '"cuda.h"'),
         ({"a.cpp": "#include <helper_cuda.h>\n", "common/inc/helper_cuda.h": ""}, "<helper_cuda.h>"),
+        ({"one/a.cpp": '#include "cuda.h"\n', "two/util/cuda.h": ""}, '"hip/hip_runtime.h"'),
         ({"lib/cuda.h": "#include <cuda.h>\n"}, "<hip/hip_runtime.h>"),
         ({"a.cpp": '#include "nccl.h"\n#include "net/nccl.h"\n', "net/nccl.h": ""}, '"rccl/rccl.h"'),
         ({"a.cpp": "#include <cuda.h>\n", "backend/cuda.h": ""}, "<hip/hip_runtime.h>"),
@@ -85,6 +86,13 @@ def test_standard_headers_that_nvcc_includes(port, rocm, rocm57):
     )
     for release in (rocm, rocm57):
         release.compile(ported.path(), "-fsyntax-only", "--cuda-host-only")
+
+
+def test_a_header_gets_host_maths_in_float_through_its_unit(port, rocm):
+    header = 'bool ok(float x) { static_assert(sizeof(sqrt(x)) == 4, ""); return isfinite(x); }\n'
+    ported = port({"a.cu": '#include "m.h"\n', "m.h": header})
+    assert ported["m.h"] == header
+    rocm.compile(ported.path(), "-fsyntax-only", "--cuda-host-only")
 
 
 def test_support_for_a_fragment_is_included_before_the_namespace_that_holds_it(port, rocm):

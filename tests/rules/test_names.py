@@ -45,8 +45,8 @@ def test_the_projects_own_names_stay(port, marked):
 def test_a_member_declared_in_another_file(port):
     ported = port(
         {
-            "a.cu": '#include "job.h"\nint Job::run() { cudaError = cudaGetLastError(); return cudaError; }\n',
-            "include/job.h": "struct Job { int cudaError; int run(); };\n",
+            "a.cu": '#include "job.h"\nint Job::f() { cudaError = cudaGetLastError(); return cudaError; }\n',
+            "include/job.h": "struct Job { int cudaError; int f(); };\n",
         }
     )
     assert "{ cudaError = hipGetLastError(); return cudaError; }" in ported.text
