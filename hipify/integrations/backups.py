@@ -16,5 +16,7 @@ def back_up(path: str) -> str:
     names = (f"{path}{SUFFIX}{f'.{n}' if n else ''}" for n in count())
     backup = next(name for name in names if (state := disk.state_on_disk(name)) is None or state[0] == digest)
     if not os.path.lexists(backup):
-        disk.write_file(backup, disk.blocks_of(path), os.stat(path).st_mode & 0o777)
+        status = os.stat(path)
+        disk.write_file(backup, disk.blocks_of(path), status.st_mode & 0o777)
+        os.utime(backup, ns=(status.st_atime_ns, status.st_mtime_ns))
     return backup

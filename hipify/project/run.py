@@ -84,13 +84,11 @@ class Run:
         naming = Naming(rename=lambda path: file_name) if file_name else None
         return translate_tree(tree or self._files(), self.options, naming, self._progress)
 
+    def shows(self, finding: Finding) -> bool:
+        return finding.code not in self._ignored and (not self._selected or finding.code in self._selected)
+
     def report(self, findings: Sequence[Finding], summary: Summary, outputs: Mapping[str, str]) -> Report:
-        shown = [
-            f
-            for f in findings
-            if f.code not in self._ignored and (not self._selected or f.code in self._selected)
-        ]
-        new = shown
+        new = shown = list(filter(self.shows, findings))
         if self.options.baseline:
             from hipify.project.baseline import new_findings
 

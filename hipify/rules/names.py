@@ -118,7 +118,9 @@ def _defines_as_target(file: File, i: int, entry: Entry) -> bool:
 def _plain(file: File, entry: Entry, i: int) -> Iterator[Result]:
     tokens = file.tokens
     if entry.kind == "namespace":
-        if not _is_namespace(file, i) or _is_own_namespace(file, entry.name, entry.library):
+        # `namespace cub = hipcub;` would become an alias of itself.
+        is_new_alias = tokens[i + 1] == "="
+        if is_new_alias or not _is_namespace(file, i) or _is_own_namespace(file, entry.name, entry.library):
             return
     elif "##" in (tokens[i - 1], tokens[i + 1]) or not file.is_toolkit(i):
         return

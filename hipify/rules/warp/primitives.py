@@ -24,6 +24,19 @@ def support_header(file: File) -> str:
     return "warp_native" if file.warp == "native" else "warp32"
 
 
+def _stands_in_for_sync(file: File, i: int) -> bool:
+    """`#define SHFL(mask, x, lane) __shfl(x, lane)` for AMD, where NVIDIA's SHFL is `__shfl_sync`.
+
+    Such a macro only drops the mask, and its callers are CUDA code with 32 lanes.
+    """
+    tokens = file.tokens
+    macro = tokens.macro(tokens.directive_at(i))
+    if macro is None or tokens[i] not in words.LEGACY_SHUFFLES:
+        return False
+    twins = (tokens.macro(tokens.directive_at(at)) for at in tokens.find(f"{tokens[i]}_sync"))
+    return any(twin and twin != macro and tokens[twin.name] == tokens[macro.name] for twin in twins)
+
+
 class _Roles:
     """What the related files do with each primitive, inside their AMD branches and outside."""
 
@@ -57,7 +70,7 @@ class _Roles:
     def _is_renamed_when_32(self, i: int) -> bool:
         file, name = self._file, self._file.tokens[i]
         if file.is_amd_only(i):
-            return False
+            return _stands_in_for_sync(file, i)
         # An overload that the AMD branches call belongs to them, body and all.
         function = file.function_at(i)
         in_overload = file.declarations.at(i) is not None or (function is not None and function.name == name)

@@ -1,0 +1,1 @@
+"""Our engine behind the flags and conventions of hipify-perl."""
