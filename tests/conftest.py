@@ -115,7 +115,7 @@ def _find_rocm(variable, release):
 
 @pytest.fixture(scope="session")
 def rocm():
-    return _find_rocm("ROCM_PATH", "6.4")
+    return _find_rocm("HIPIFY_TEST_ROCM_64", "6.4")
 
 
 @pytest.fixture(scope="session")

@@ -14,7 +14,7 @@ _RUNTIME = "hip/hip_runtime.h"
 _KERNEL_WORDS = ("__global__", "threadIdx", "blockIdx", "__syncthreads", "__shared__")
 # What CUDA's runtime header brings in and HIP's does not, on every release.
 _DECLARED_IN = {
-    "string.h": "memcpy memset memcmp memmove strlen strcmp strncmp strcpy strncpy strcat strchr strstr strtok",
+    "string.h": "memcpy memset memcmp memmove strlen strcmp strncmp strcpy strncpy strcat strchr strstr",
     "time.h": "time_t clock_t CLOCKS_PER_SEC clock_gettime",
     "limits.h": "CHAR_BIT UCHAR_MAX SHRT_MAX USHRT_MAX INT_MIN INT_MAX UINT_MAX LONG_MAX ULONG_MAX LLONG_MAX",
     "ctype.h": "isalpha isdigit isspace tolower toupper",

@@ -160,7 +160,7 @@ int main() {
     s::mdspan deduced(v, 4, 6);
     s::mdspan<const int, s::dextents<long, 3>> widened = right;
     using Strided = s::layout_stride::mapping<s::extents<int, 2, 2>>;
-    s::mdspan<int, s::extents<int, 2, 2>, s::layout_stride> strided(v, Strided({}, std::array<int, 2>{10, 3}));
+    s::mdspan strided(v, Strided({}, std::array<int, 2>{10, 3}));
     s::span<const int> tail = s::span<int>(v).subspan(20);
     int sum = 0;
     for (int each : tail) sum += each;
@@ -180,6 +180,13 @@ int main() {
         "void f(int n) { dim3 grid{n / 2, 1}; }",
         "float2 f(double x) { return {x, x}; }",
         "void f(int n) { size_t sizes[] = {n, n}; }",
+        "__global__ void k(uint3* p) { uint3 t = threadIdx; dim3 d = t; p[0] = blockIdx; }\n"
+        "void f(uint3 grid) { k<<<grid, 1>>>(nullptr); }",
+        "__device__ int at(int n, const uint3& i);\n__global__ void k() { at(1, threadIdx); }",
+        "unsigned high(cudaTextureObject_t t) { return t >> 32; }\n"
+        "cudaTextureObject_t join(uint2 v) { return ((cudaTextureObject_t)v.y) << 32 | v.x; }",
+        "#include <thrust/device_ptr.h>\n#include <cuda/std/functional>\n"
+        "void f(int* p) { thrust::sequence(p, p + cuda::std::identity()(4)); }",
         "void f() { register int i = 0; }",
         "#include <stdbool.h>\n_Bool b;",
         '#define UNIT "s"\nconst char* s = "10"UNIT;',
