@@ -41,7 +41,7 @@ functions:
   cuCoredumpSetAttribute: null
   cuCoredumpSetAttributeGlobal: null
   cuCtxAttach: null
-  cuCtxCreate: {hip: hipCtxCreate, calls: {4: {drop: [2]}}}
+  cuCtxCreate: {hip: hipCtxCreate, calls: {4: {drop: [2], support: runtime_overloads}}}
   cuCtxCreate_v2: hipCtxCreate
   cuCtxCreate_v3: {advice: "Port the call by hand: hipCtxCreate has no form with 5 argument(s), only with 3."}
   cuCtxCreate_v4: {advice: "Port the call by hand: hipCtxCreate has no form with 4 argument(s), only with 3."}
@@ -282,8 +282,8 @@ functions:
   cuGraphicsResourceGetMappedMipmappedArray: null
   cuGraphicsResourceGetMappedPointer: hipGraphicsResourceGetMappedPointer
   cuGraphicsResourceGetMappedPointer_v2: hipGraphicsResourceGetMappedPointer
-  cuGraphicsResourceSetMapFlags: null
-  cuGraphicsResourceSetMapFlags_v2: null
+  cuGraphicsResourceSetMapFlags: {advice: "Give the flags to the register call."}
+  cuGraphicsResourceSetMapFlags_v2: {advice: "Give the flags to the register call."}
   cuGraphicsSubResourceGetMappedArray: hipGraphicsSubResourceGetMappedArray
   cuGraphicsUnmapResources: hipGraphicsUnmapResources
   cuGraphicsUnregisterResource: hipGraphicsUnregisterResource
@@ -822,7 +822,7 @@ types:
   CUcoredumpStatusCallback: null
   CUctxCigParam: null
   CUctxCigParam_st: null
-  CUctxCreateParams: null
+  CUctxCreateParams: {hip: hipify_CUctxCreateParams, support: runtime_overloads}
   CUctxCreateParams_st: null
   CUctx_flags: null
   CUctx_flags_enum: null

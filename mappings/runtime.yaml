@@ -278,7 +278,7 @@ functions:
   cudaGraphicsResourceGetMappedEglFrame: {advice: *use_hip_s_1}
   cudaGraphicsResourceGetMappedMipmappedArray: null
   cudaGraphicsResourceGetMappedPointer: hipGraphicsResourceGetMappedPointer
-  cudaGraphicsResourceSetMapFlags: null
+  cudaGraphicsResourceSetMapFlags: {advice: "Give the flags to the register call."}
   cudaGraphicsSubResourceGetMappedArray: hipGraphicsSubResourceGetMappedArray
   cudaGraphicsUnmapResources: hipGraphicsUnmapResources
   cudaGraphicsUnregisterResource: hipGraphicsUnregisterResource
@@ -718,7 +718,7 @@ types:
   cudaResourceViewDesc: hipResourceViewDesc
   cudaResourceViewFormat: hipResourceViewFormat
   cudaRoundMode: null
-  cudaSharedCarveout: null
+  cudaSharedCarveout: {hip: hipify_cudaSharedCarveout, support: carveout}
   cudaSharedMemConfig: hipSharedMemConfig
   cudaSharedMemoryMode: null
   cudaStreamAttrID: {hip: hipLaunchAttributeID, since: "6.2"}
@@ -1478,9 +1478,9 @@ constants:
   cudaGraphicsCubeFacePositiveX: null
   cudaGraphicsCubeFacePositiveY: null
   cudaGraphicsCubeFacePositiveZ: null
-  cudaGraphicsMapFlagsNone: null
-  cudaGraphicsMapFlagsReadOnly: null
-  cudaGraphicsMapFlagsWriteDiscard: null
+  cudaGraphicsMapFlagsNone: hipGraphicsRegisterFlagsNone
+  cudaGraphicsMapFlagsReadOnly: hipGraphicsRegisterFlagsReadOnly
+  cudaGraphicsMapFlagsWriteDiscard: hipGraphicsRegisterFlagsWriteDiscard
   cudaGraphicsRegisterFlagsNone: hipGraphicsRegisterFlagsNone
   cudaGraphicsRegisterFlagsReadOnly: hipGraphicsRegisterFlagsReadOnly
   cudaGraphicsRegisterFlagsSurfaceLoadStore: hipGraphicsRegisterFlagsSurfaceLoadStore
@@ -1702,9 +1702,9 @@ constants:
   cudaSharedMemoryModeDefault: null
   cudaSharedMemoryModePreferOversizedSharedMemory: null
   cudaSharedMemoryModeRequirePortable: null
-  cudaSharedmemCarveoutDefault: null
-  cudaSharedmemCarveoutMaxL1: null
-  cudaSharedmemCarveoutMaxShared: null
+  cudaSharedmemCarveoutDefault: {hip: hipify_cudaSharedmemCarveoutDefault, support: carveout}
+  cudaSharedmemCarveoutMaxL1: {hip: hipify_cudaSharedmemCarveoutMaxL1, support: carveout}
+  cudaSharedmemCarveoutMaxShared: {hip: hipify_cudaSharedmemCarveoutMaxShared, support: carveout}
   cudaStreamAddCaptureDependencies: hipStreamAddCaptureDependencies
   cudaStreamAttributeAccessPolicyWindow: {hip: hipLaunchAttributeAccessPolicyWindow, since: "6.2"}
   cudaStreamAttributeMemSyncDomain: {hip: hipLaunchAttributeMemSyncDomain, since: "7.1", unproven: true}

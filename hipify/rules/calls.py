@@ -86,6 +86,9 @@ def _adapt(
     tokens = file.tokens
     dropped = form.get("drop", ())
     if kept := [place for place in dropped if tokens.spell(arguments[place - 1]) not in _NULLS]:
+        if "support" in form:
+            yield Need(form["support"], i)
+            return
         target = form.get("hip", entry.target)
         problem = f"{target} has nothing for argument {kept[0]}, which can be left out only when it is null"
         yield from reports(file, i, {"error": problem})
@@ -93,7 +96,7 @@ def _adapt(
     yield from reports(file, i, form)
     if "hip" in form:
         yield from renamed(file, i, entry, form["hip"])
-    if "support" in form:
+    if "support" in form and not dropped:
         yield Need(form["support"], i)
     yield from (_drop(file, arguments, place) for place in dropped)
     for place, template in form.get("wrap", {}).items():
@@ -108,7 +111,7 @@ def _adapt(
 @rule()
 def calls(file: File) -> Iterator[Result]:
     tokens = file.tokens
-    for i in tokens.find(*(tokens.positions.keys() & file.tables.adapted)):
+    for i in tokens.find(*tokens.among(file.tables.adapted)):
         entry = file.tables.get(tokens[i])
         if not (entry and entry.calls and entry.kind == "function" and entry.is_mapped):
             continue

@@ -36,6 +36,18 @@ _COMPANIONS = (
 )
 
 
+_GUARDS = {"__CUDA_FP16_TYPES_EXIST__": _COMPANIONS[0], "__CUDA_BF16_TYPES_EXIST__": _COMPANIONS[1]}
+
+
+@rule(*_GUARDS)
+def tested_companions(file: File) -> Iterator[Result]:
+    """Code that asks whether a type exists must hear yes in every unit, as it did with NVIDIA's headers."""
+    for i in () if file.is_hip else file.tokens.find(*_GUARDS):
+        companion = _GUARDS[file.tokens[i]]
+        if file.is_reached(i) and any(map(file.neighbours.reaches, companion.comes_with)):
+            yield Need(companion.support, i)
+
+
 @rule(*(name for companion in _COMPANIONS for name in companion.names))
 def companion_headers(file: File) -> Iterator[Result]:
     sees = file.neighbours.sees

@@ -83,7 +83,7 @@ def _report(file: File, code: Code, i: int, form: Mapping[str, Any], subject: st
 @rule()
 def type_uses(file: File) -> Iterator[Result]:
     tokens = file.tokens
-    for name in sorted(tokens.positions.keys() & file.tables.adapted):
+    for name in sorted(tokens.among(file.tables.adapted)):
         entry = file.tables.get(name)
         if not (entry and entry.calls and entry.kind == "type" and entry.is_mapped):
             continue

@@ -25,6 +25,10 @@ names:
     cudaErrorInvalidResourceHandle: hipErrorInvalidHandle
     cudaErrorMapBufferObjectFailed: hipErrorMapFailed
     cudaUUID_t: hipUUID
+    # Programs give these to the register calls, whose flags have the same values.
+    cudaGraphicsMapFlagsNone: hipGraphicsRegisterFlagsNone
+    cudaGraphicsMapFlagsReadOnly: hipGraphicsRegisterFlagsReadOnly
+    cudaGraphicsMapFlagsWriteDiscard: hipGraphicsRegisterFlagsWriteDiscard
     cudaErrorInvalidPtx: hipErrorInvalidKernelFile
     cudaDevAttrGlobalMemoryBusWidth: hipDeviceAttributeMemoryBusWidth
     cudaDevAttrGpuOverlap: hipDeviceAttributeDeviceOverlap
@@ -136,7 +140,9 @@ names:
     cuTexRefSetAddress2D_v2: hipTexRefSetAddress2D
     cuMemcpy: {hip: hipMemcpy, calls: {3: {append: [hipMemcpyDefault]}}}
     cuMemcpyAsync: {hip: hipMemcpyAsync, calls: {4: {wrap: {3: "$, hipMemcpyDefault"}}}}
-    cuCtxCreate: {calls: {4: {drop: [2]}}}
+    cuCtxCreate: {calls: {4: {drop: [2], support: runtime_overloads}}}
+    CUctxCreateParams: {hip: hipify_CUctxCreateParams, support: runtime_overloads}
+    CUctxCreateParams_st: null
     cuGetProcAddress: {calls: {4: {append: ["NULL"]}}}
     cuGraphInstantiate: {calls: {3: {hip: hipGraphInstantiateWithFlags}}}
     cuGraphExecUpdate: *update
@@ -288,6 +294,7 @@ names:
 # Rules for every name that matches in full. `hip` may use the pattern's groups. `advice` goes to
 # the names that have no counterpart, anything else to those that have one.
 patterns:
+  - {match: '(cudaShared(?:mem)?Carveout\w*)', hip: 'hipify_\1', support: carveout}
   - {match: '(cuda|CU)[gG]raphExecUpdateResultInfo\w*', hip: hipify_cudaGraphExecUpdateResultInfo, support: runtime_overloads}
   - {match: 'CUDA_MEMSET_NODE_PARAMS\w*', hip: hipMemsetParams}  # ROCm 7 drops HIP_MEMSET_NODE_PARAMS
   - {match: 'cuMemcpy2D(Async)?(_v2)?', hip: 'hipMemcpyParam2D\1'}
@@ -352,6 +359,7 @@ patterns:
   - {match: '\w*(Conditional|CONDITIONAL|GraphCond|GRAPH_COND)\w*', advice: HIP graphs have no conditional nodes; decide on the host.}
   - {match: '\w*(EGL|[eE]gl)\w*', advice: "Use HIP's OpenGL interop, or hipImportExternalMemory."}
   - {match: '\w*VDPAU\w*', advice: Decode video with rocDecode.}
+  - {match: 'cu(da)?GraphicsResourceSetMapFlags\w*', advice: Give the flags to the register call.}
   - {match: 'cu(da)?GL\w+', advice: Use hipGraphicsGLRegisterBuffer and hipGraphicsMapResources.}
   - {match: 'cudaOcc[A-Z]\w+|CUDA_OCC\w+', advice: Use the hipOccupancy functions.}
   - {match: 'cu(Param\w+|Launch|LaunchGrid(Async)?|FuncSet(BlockShape|SharedSize))', advice: Launch with hipModuleLaunchKernel.}

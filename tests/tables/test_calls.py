@@ -44,6 +44,13 @@ def test_an_argument_that_hip_cannot_take_is_reported(port):
     assert "edges" in ported.text
 
 
+def test_an_overload_takes_the_argument_that_cannot_be_dropped(port, rocm):
+    ported = port(in_function("CUcontext c; CUctxCreateParams wishes = {}; cuCtxCreate(&c, &wishes, 0, 0);"))
+    assert ported.codes == []
+    rocm.compile(ported.path(), "-fsyntax-only", "--cuda-host-only")
+    assert "hipify_support" not in port(in_function("cuCtxCreate(&c, nullptr, 0, 0);")).text
+
+
 def test_a_narrower_argument_is_reported(port):
     assert port(in_function("cuMemPoolExportToShareableHandle(h, p, t, flags);")).lines(CALL_DIFFERS) == [4]
 

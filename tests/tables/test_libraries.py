@@ -9,9 +9,8 @@ from hipify.tables import load_tables
 from scripts.tablegen import proof
 
 STRICT = ("-fsyntax-only", "-Wall", "-Wextra", "-Werror", "-Wno-unused-result")
-HEADERS = (
-    "callbacks cub_debug hipblas_gemm image_limits library_versions nvtx runtime_overloads scoped_atomics"
-)
+HEADERS = """callbacks carveout cub_debug hipblas_gemm image_limits
+    library_versions nvtx runtime_overloads scoped_atomics"""
 
 
 def test_the_support_headers_declare_what_the_tables_promise(rocm, tmp_path):
@@ -29,7 +28,8 @@ def test_the_support_headers_compile_everywhere(port, rocm, rocm57):
 #include <cuda/atomic>
 #endif
 #ifdef NEVER
-CUDART_CB CUBLAS_VERSION __nv_fp8_e4m3 nvtxMarkEx cudaDevAttrMaxSurface1DWidth cublasSgemmEx
+CUDART_CB cudaSharedmemCarveoutMaxL1 CUBLAS_VERSION __nv_fp8_e4m3
+nvtxMarkEx cudaDevAttrMaxSurface1DWidth cublasSgemmEx
 cudaGraphExecUpdateResultInfo CubDebugExit; int size = cusparseScsr2gebsr_bufferSize(0,0,0,0,0,0,0,0,0,0,p)
 #endif
 """)

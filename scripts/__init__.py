@@ -1,0 +1,1 @@
+"""Tools for maintaining hipify; not part of the installed package."""
