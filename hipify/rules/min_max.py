@@ -8,7 +8,6 @@ from hipify.rules.base import Need, Result, rule
 from hipify.rules.context import File
 
 _NAMES = ("min", "max", "umin", "umax", "llmin", "llmax", "ullmin", "ullmax")
-_PREFERRED = "HIPIFY_PREFERRED"
 
 
 def _may_be_global(file: File, i: int) -> bool:
@@ -20,41 +19,17 @@ def _may_be_global(file: File, i: int) -> bool:
     return tokens[i - 1] not in (".", "->", "define")
 
 
-def _template_head_end(file: File, i: int) -> int | None:
-    """The `>` of `template <...>`, if token i names a function template that is being declared."""
+def _is_use(file: File, i: int) -> bool:
     tokens = file.tokens
-    start = file.scopes.statement_start(i)
-    close = tokens.template_partner(start + 1) if tokens[start] == "template" else None
-    is_specialisation = close == start + 2
-    return None if close is None or close > i or is_specialisation else close
-
-
-def _competes_with_hip(file: File, i: int, scope: str) -> bool:
-    """HIP's own templates are global; a namespace's meet them through `using`."""
-    if scope == "namespace":
-        owners = [around.name for around in file.scopes.around(i) if around.name]
-        return any(file.neighbours.sees(f"using:{owner}") for owner in owners)
-    return scope == "global"
+    if tokens[i - 1] == "::" and tokens[i - 2] == "using":
+        return True
+    arguments = tokens.arguments(i + 1) if tokens[i + 1] == "(" else None
+    return arguments is not None and len(arguments) == 2 and file.declarations.at(i) is None
 
 
 @rule(*_NAMES, cuda_only=True)
 def min_max(file: File) -> Iterator[Result]:
-    tokens = file.tokens
-    is_needed = False
-    for i in tokens.find(*_NAMES):
-        if not _may_be_global(file, i) or file.is_amd_only(i) or not file.is_reached(i):
-            continue
-        arguments = tokens.arguments(i + 1) if tokens[i + 1] == "(" else None
-        is_brought_in = tokens[i - 1] == "::" and tokens[i - 2] == "using"
-        if not is_brought_in and (arguments is None or len(arguments) != 2):
-            continue
-        declared = file.declarations.at(i)
-        if declared is None:
-            yield from () if is_needed else [Need("min_max", i)]
-            is_needed = True
-        elif declared.kind == "function" and _competes_with_hip(file, i, declared.scope):
-            # Unmarked, it would redefine HIP's template or tie with it.
-            close = _template_head_end(file, i)
-            if close is not None and tokens[close + 1] != _PREFERRED:
-                yield file.after(close, f" {_PREFERRED}")
-                yield Need("min_max", i)
+    for i in file.tokens.find(*_NAMES):
+        if _may_be_global(file, i) and _is_use(file, i) and file.is_reached(i) and not file.is_amd_only(i):
+            yield Need("min_max", i)
+            return

@@ -1,4 +1,4 @@
-# Functions of half and bfloat16 that HIP lacks, or whose results differ.
+# Functions of half, bfloat16 and fp8 that HIP lacks, or whose results differ.
 version: 1
 library: device
 functions:
@@ -165,3 +165,13 @@ functions:
   __hgeu2_mask: {hip: hipify_hgeu2_mask, support: half_arithmetic}
   __hgeu2: {hip: hipify_hgeu2, support: half_arithmetic}
   __hbgeu2: {hip: hipify_hbgeu2, support: half_arithmetic}
+  __nv_cvt_float_to_fp8: {hip: hipify_nv_cvt_float_to_fp8, support: fp8}
+  __nv_cvt_float2_to_fp8x2: {hip: hipify_nv_cvt_float2_to_fp8x2, support: fp8}
+  __nv_cvt_double_to_fp8: {hip: hipify_nv_cvt_double_to_fp8, support: fp8}
+  __nv_cvt_double2_to_fp8x2: {hip: hipify_nv_cvt_double2_to_fp8x2, support: fp8}
+  __nv_cvt_halfraw_to_fp8: {hip: hipify_nv_cvt_halfraw_to_fp8, support: fp8}
+  __nv_cvt_halfraw2_to_fp8x2: {hip: hipify_nv_cvt_halfraw2_to_fp8x2, support: fp8}
+  __nv_cvt_bfloat16raw_to_fp8: {hip: hipify_nv_cvt_bfloat16raw_to_fp8, support: fp8}
+  __nv_cvt_bfloat16raw2_to_fp8x2: {hip: hipify_nv_cvt_bfloat16raw2_to_fp8x2, support: fp8}
+  __nv_cvt_fp8_to_halfraw: {hip: hipify_nv_cvt_fp8_to_halfraw, support: fp8}
+  __nv_cvt_fp8x2_to_halfraw2: {hip: hipify_nv_cvt_fp8x2_to_halfraw2, support: fp8}

@@ -30,6 +30,7 @@ functions:
   __ffs: {hip: hipify_ffs, support: integer_intrinsics}
   __ffsll: {hip: hipify_ffsll, support: integer_intrinsics}
   __umul24: {hip: hipify_umul24, support: integer_intrinsics}
+  __sad: {hip: hipify_sad, support: integer_intrinsics}
   __nv_bswap16: {hip: hipify_nv_bswap16, support: integer_intrinsics}
   __nv_bswap32: {hip: hipify_nv_bswap32, support: integer_intrinsics}
   __nv_bswap64: {hip: hipify_nv_bswap64, support: integer_intrinsics}
@@ -50,6 +51,27 @@ functions:
   atomicInc_system: {hip: hipify_atomicInc_system, support: atomics}
   atomicDec_system: {hip: hipify_atomicDec_system, support: atomics}
   atomicCAS_block: {hip: hipify_atomicCAS_block, support: atomics}
+  __nv_atomic_load_n: {hip: hipify_nv_atomic_load_n, support: atomic_builtins}
+  __nv_atomic_store_n: {hip: hipify_nv_atomic_store_n, support: atomic_builtins}
+  __nv_atomic_exchange_n: {hip: hipify_nv_atomic_exchange_n, support: atomic_builtins}
+  __nv_atomic_load: {hip: hipify_nv_atomic_load, support: atomic_builtins}
+  __nv_atomic_store: {hip: hipify_nv_atomic_store, support: atomic_builtins}
+  __nv_atomic_compare_exchange_n: {hip: hipify_nv_atomic_compare_exchange_n, support: atomic_builtins}
+  __nv_atomic_fetch_add: {hip: hipify_nv_atomic_fetch_add, support: atomic_builtins}
+  __nv_atomic_add: {hip: hipify_nv_atomic_add, support: atomic_builtins}
+  __nv_atomic_fetch_sub: {hip: hipify_nv_atomic_fetch_sub, support: atomic_builtins}
+  __nv_atomic_sub: {hip: hipify_nv_atomic_sub, support: atomic_builtins}
+  __nv_atomic_fetch_and: {hip: hipify_nv_atomic_fetch_and, support: atomic_builtins}
+  __nv_atomic_and: {hip: hipify_nv_atomic_and, support: atomic_builtins}
+  __nv_atomic_fetch_or: {hip: hipify_nv_atomic_fetch_or, support: atomic_builtins}
+  __nv_atomic_or: {hip: hipify_nv_atomic_or, support: atomic_builtins}
+  __nv_atomic_fetch_xor: {hip: hipify_nv_atomic_fetch_xor, support: atomic_builtins}
+  __nv_atomic_xor: {hip: hipify_nv_atomic_xor, support: atomic_builtins}
+  __nv_atomic_fetch_min: {hip: hipify_nv_atomic_fetch_min, support: atomic_builtins}
+  __nv_atomic_min: {hip: hipify_nv_atomic_min, support: atomic_builtins}
+  __nv_atomic_fetch_max: {hip: hipify_nv_atomic_fetch_max, support: atomic_builtins}
+  __nv_atomic_max: {hip: hipify_nv_atomic_max, support: atomic_builtins}
+  __nv_atomic_thread_fence: {hip: hipify_nv_atomic_thread_fence, support: atomic_builtins}
   __isConstant: {advice: "On AMD GPUs constant memory is global memory. Keep track of where the pointer came from."}
   __isGridConstant: {advice: "On AMD GPUs constant memory is global memory. Keep track of where the pointer came from."}
   __prof_trigger: {advice: "Remove it, and read AMD's counters with rocprof."}
@@ -67,3 +89,14 @@ constants:
   __nv_pure__: {hip: __nv_pure__, support: qualifiers}
   __no_return__: {hip: __no_return__, support: qualifiers}
   __builtin_align__: {hip: __builtin_align__, support: qualifiers}
+  __NV_ATOMIC_RELAXED: {hip: __NV_ATOMIC_RELAXED, support: atomic_builtins}
+  __NV_ATOMIC_CONSUME: {hip: __NV_ATOMIC_CONSUME, support: atomic_builtins}
+  __NV_ATOMIC_ACQUIRE: {hip: __NV_ATOMIC_ACQUIRE, support: atomic_builtins}
+  __NV_ATOMIC_RELEASE: {hip: __NV_ATOMIC_RELEASE, support: atomic_builtins}
+  __NV_ATOMIC_ACQ_REL: {hip: __NV_ATOMIC_ACQ_REL, support: atomic_builtins}
+  __NV_ATOMIC_SEQ_CST: {hip: __NV_ATOMIC_SEQ_CST, support: atomic_builtins}
+  __NV_THREAD_SCOPE_THREAD: {hip: __NV_THREAD_SCOPE_THREAD, support: atomic_builtins}
+  __NV_THREAD_SCOPE_BLOCK: {hip: __NV_THREAD_SCOPE_BLOCK, support: atomic_builtins}
+  __NV_THREAD_SCOPE_CLUSTER: {hip: __NV_THREAD_SCOPE_CLUSTER, support: atomic_builtins}
+  __NV_THREAD_SCOPE_DEVICE: {hip: __NV_THREAD_SCOPE_DEVICE, support: atomic_builtins}
+  __NV_THREAD_SCOPE_SYSTEM: {hip: __NV_THREAD_SCOPE_SYSTEM, support: atomic_builtins}

@@ -20,6 +20,9 @@ functions:
   __fma_rn: {hip: hipify_fma_rn, support: rounding}
   __double2ll_rn: {hip: hipify_double2ll_rn, support: rounding}
   __double2ull_rn: {hip: hipify_double2ull_rn, support: rounding}
+  __fadd2_rn: {hip: hipify_fadd2_rn, support: rounding}
+  __fmul2_rn: {hip: hipify_fmul2_rn, support: rounding}
+  __ffma2_rn: {hip: hipify_ffma2_rn, support: rounding}
   __fmaf_ieee_rn: {hip: hipify_fmaf_ieee_rn, support: rounding}
   __fadd_rz: {hip: hipify_fadd_rz, support: rounding}
   __fsub_rz: {hip: hipify_fsub_rz, support: rounding}
@@ -39,6 +42,9 @@ functions:
   __fma_rz: {hip: hipify_fma_rz, support: rounding}
   __double2ll_rz: {hip: hipify_double2ll_rz, support: rounding}
   __double2ull_rz: {hip: hipify_double2ull_rz, support: rounding}
+  __fadd2_rz: {hip: hipify_fadd2_rz, support: rounding}
+  __fmul2_rz: {hip: hipify_fmul2_rz, support: rounding}
+  __ffma2_rz: {hip: hipify_ffma2_rz, support: rounding}
   __fmaf_ieee_rz: {hip: hipify_fmaf_ieee_rz, support: rounding}
   __fadd_rd: {hip: hipify_fadd_rd, support: rounding}
   __fsub_rd: {hip: hipify_fsub_rd, support: rounding}
@@ -58,6 +64,9 @@ functions:
   __fma_rd: {hip: hipify_fma_rd, support: rounding}
   __double2ll_rd: {hip: hipify_double2ll_rd, support: rounding}
   __double2ull_rd: {hip: hipify_double2ull_rd, support: rounding}
+  __fadd2_rd: {hip: hipify_fadd2_rd, support: rounding}
+  __fmul2_rd: {hip: hipify_fmul2_rd, support: rounding}
+  __ffma2_rd: {hip: hipify_ffma2_rd, support: rounding}
   __fmaf_ieee_rd: {hip: hipify_fmaf_ieee_rd, support: rounding}
   __fadd_ru: {hip: hipify_fadd_ru, support: rounding}
   __fsub_ru: {hip: hipify_fsub_ru, support: rounding}
@@ -77,6 +86,9 @@ functions:
   __fma_ru: {hip: hipify_fma_ru, support: rounding}
   __double2ll_ru: {hip: hipify_double2ll_ru, support: rounding}
   __double2ull_ru: {hip: hipify_double2ull_ru, support: rounding}
+  __fadd2_ru: {hip: hipify_fadd2_ru, support: rounding}
+  __fmul2_ru: {hip: hipify_fmul2_ru, support: rounding}
+  __ffma2_ru: {hip: hipify_ffma2_ru, support: rounding}
   __fmaf_ieee_ru: {hip: hipify_fmaf_ieee_ru, support: rounding}
   __frsqrt_rn: {hip: hipify_frsqrt_rn, support: rounding}
   __tanhf: {hip: hipify_tanhf, support: rounding}

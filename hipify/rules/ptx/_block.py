@@ -47,7 +47,7 @@ class Block:
         self.narrow: list[str] = []
         self.uses_warp = False
         self.carry = ""
-        self.labels: list[str] = []
+        self.labels: dict[str, str] = {}
         self.jumps: set[str] = set()
         self._locals: dict[str, Type] = {}
         self._scopes: list[dict[str, str]] = [{}]
@@ -72,6 +72,8 @@ class Block:
             raise Untranslatable("it opens a block that another statement closes")
         if missing := sorted(self.jumps.difference(self.labels)):
             raise Untranslatable(f"it jumps to `{missing[0]}`, outside the statement")
+        unused = {statement for name, statement in self.labels.items() if name not in self.jumps}
+        self.statements = [statement for statement in self.statements if statement not in unused]
 
     def local(self, of: Type, hint: str = "t") -> str:
         name = stem = "ptx_" + ("".join(re.findall(r"[A-Za-z]\w*", hint, re.ASCII)) or "t")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from hipify.rules.base import Edit, Need, Result, Severity
@@ -14,6 +15,9 @@ from hipify.rules.ptx._syntax import PLACEHOLDER, Untranslatable
 from hipify.rules.ptx._texts import Macros, Texts, Unresolved, encode
 from hipify.rules.ptx.inline import DIFFERS, KEYWORDS, NEEDS_32_LANES, UNTRANSLATED
 
+_LINE_END = re.compile(r"\r?\n[ \t]*")
+_BETWEEN_STATEMENTS = re.compile(r"(?<=[;{]) (?=hipify_|ptx_|if |case )")
+
 
 def _is_device_only(file: File, i: int) -> bool:
     function = file.function_at(i)
@@ -24,22 +28,18 @@ def _selection(texts: Texts, blocks: list[Block]) -> str:
     """The preprocessor decides which text a statement has, so the compiler picks the translation."""
     if not texts.key:
         return blocks[0].code
-    tests = [f"HIPIFY_PTX_IS({texts.key}, {encode(variant.key)})" for variant in texts.variants]
-    check = f'static_assert({" || ".join(tests)}, "this PTX was not translated");'
-    if len(blocks) == 1:
-        return f"{check} {blocks[0].code}"
-    # Each in its own lambda, because labels belong to a whole function.
-    bodies = [f"[&] {{ {block.code} }}();" if block.labels else block.code for block in blocks]
-    return f"{check} " + " else ".join(
-        f"if ({test}) {{ {body} }}" for test, body in zip(tests, bodies, strict=True)
-    )
+    known = ", ".join(encode(variant.key) for variant in texts.variants)
+    # Labels belong to a whole function, so each form that has some gets a lambda.
+    bodies = [f"[&] {{ {block.code} }}();" if block.labels else f"{{ {block.code} }}" for block in blocks]
+    cases = " ".join(f"case {index}: {body} break;" for index, body in enumerate(bodies))
+    return f"switch (HIPIFY_PTX_FORM({texts.key}, {known})) {{ {cases} }}"
 
 
 def _pieces(code: str, operands: list[Operand]) -> list[str]:
     """The C++ to put before, between and after the operands."""
     parts = PLACEHOLDER.split(code)
     order = [int(index) for index in parts[1::2]]
-    is_expression = code.count(";") == 1 and code.endswith(";") and not code.startswith("if")
+    is_expression = code.count(";") == 1 and code.endswith(";") and not code.startswith(("if", "switch"))
     if is_expression and order == list(range(len(operands))):
         return [*parts[:-1:2], parts[-1].removesuffix(";")]
     parameters = ", ".join(
@@ -59,6 +59,15 @@ def _is_in_call(file: File, i: int) -> bool:
     return opener is not None
 
 
+def _laid_out(piece: str, line_ends: list[str]) -> str:
+    """Spreads the statements over the lines that the PTX had, with the indentation of those lines."""
+    statements = _BETWEEN_STATEMENTS.split(piece)
+    each = -(-len(statements) // (len(line_ends) + 1))
+    lines = [" ".join(statements[n * each : (n + 1) * each]) for n in range(len(line_ends) + 1)]
+    text = "".join(line.rstrip() + end for line, end in zip(lines, line_ends, strict=False)) + lines[-1]
+    return re.sub(r"[ \t]+(?=\r?\n)", "", text)
+
+
 def _edits(file: File, statement: Statement, operands: list[Operand], code: str) -> Iterator[Edit]:
     tokens = file.tokens
     pieces = _pieces(code, operands)
@@ -73,7 +82,11 @@ def _edits(file: File, statement: Statement, operands: list[Operand], code: str)
     starts = [statement.span.start, *(operand.expression.stop for operand in operands)]
     stops = [*(operand.expression.start for operand in operands), statement.span.stop]
     for start, stop, piece in zip(starts, stops, pieces, strict=True):
-        yield file.replace(range(start, stop), piece)
+        gap = range(start, stop)
+        splice = " \\" if tokens.directive_at(start) else ""
+        line_ends = [splice + found for found in _LINE_END.findall(tokens.text_of(gap))]
+        is_last = stop == statement.span.stop and bool(operands)
+        yield file.replace(gap, "".join(line_ends) + piece if is_last else _laid_out(piece, line_ends))
 
 
 def _consequences(file: File, i: int, blocks: list[Block]) -> Iterator[Result]:
@@ -91,7 +104,7 @@ def _consequences(file: File, i: int, blocks: list[Block]) -> Iterator[Result]:
 def _barrier_constraints(file: File, statement: Statement) -> Iterator[Result]:
     """An empty `asm` stays, but AMD's compiler lacks PTX's constraints, and its `r` is a scalar register."""
     tokens, i = file.tokens, statement.span.start
-    on_device = file.is_device(i)
+    on_device = file.is_cuda and file.is_device(i)
     for operand in statement.operands or ():
         spelled = tokens[operand.constraint.start]
         prefix, letter = spelled[:-2], spelled[-2:-1]
@@ -107,6 +120,15 @@ def _barrier_constraints(file: File, statement: Statement) -> Iterator[Result]:
             yield Need("ptx_registers", i)
 
 
+def _is_macro_mentioned(file: File, i: int) -> bool:
+    """Is the macro that holds token i called anywhere, if only where AMD builds never come?"""
+    tokens = file.tokens
+    macro = tokens.macro(tokens.directive_at(i))
+    return macro is not None and any(
+        tokens[at - 1] not in ("define", "undef") for at in tokens.find(tokens[macro.name])
+    )
+
+
 def _rewrite(file: File, statement: Statement, macros: Macros) -> Iterator[Result]:
     tokens, i = file.tokens, statement.span.start
     only_on_device = _is_device_only(file, i) and not file.is_amd_only(i)
@@ -114,8 +136,8 @@ def _rewrite(file: File, statement: Statement, macros: Macros) -> Iterator[Resul
     written = "".join(
         word[1:-1] if word.endswith('"') else "u32" for word in tokens.spell(statement.text) if word != "#"
     )
-    seems_ptx = only_on_device or is_ptx(
-        written.replace("\\n", " ").replace("\\t", " "), only_on_device=False
+    seems_ptx = only_on_device or (
+        file.is_cuda and is_ptx(written.replace("\\n", " ").replace("\\t", " "), only_on_device=False)
     )
     try:
         own = tokens.directive_at(i)
@@ -128,7 +150,8 @@ def _rewrite(file: File, statement: Statement, macros: Macros) -> Iterator[Resul
         return
     if not texts.variants:
         message = "the text of this PTX depends on the arguments of a macro that the project never uses"
-        yield from [file.finding(UNTRANSLATED, i, message, severity=Severity.WARNING)] if seems_ptx else ()
+        if seems_ptx and not _is_macro_mentioned(file, i):
+            yield file.finding(UNTRANSLATED, i, message, severity=Severity.WARNING)
     elif all(is_empty(variant.text) for variant in texts.variants):
         yield from _barrier_constraints(file, statement)
     elif any(is_ptx(variant.text, only_on_device=only_on_device) for variant in texts.variants):

@@ -49,7 +49,7 @@ def warp_instructions(source: Source) -> Iterator[Fact]:
             return
 
 
-@rule(*KEYWORDS, cuda_only=True)
+@rule(*KEYWORDS)
 def inline_ptx(file: File) -> Iterator[Result]:
     from hipify.rules.ptx._rewrite import rewrite_all
 

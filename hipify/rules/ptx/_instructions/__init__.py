@@ -35,9 +35,12 @@ _REMEDIES = {
     "multimem": "AMD GPUs have no multicast memory: access each peer's copy, or use RCCL.",
     "exit": "Return from the kernel instead.",
 }
+_ASYNCHRONOUS = frozenset({"async", "bulk", "proxy", "mbarrier_init"})
 
 
 def _handler(op: Operation) -> Handler:
+    if not _ASYNCHRONOUS.isdisjoint(op.modifiers):
+        raise op.refuse(remedy=_COPIES)
     if op.opcode in floating.HANDLERS and op.types and not op.types[-1].element.is_integer:
         return floating.HANDLERS[op.opcode]
     if op.opcode not in _HANDLERS:

@@ -27,8 +27,8 @@ def label(block: Block, operands: tuple[Operand, ...]) -> None:
     name = _label_name(operands)
     if name in block.labels:
         raise Untranslatable(f"the label `{name}` stands twice")
-    block.labels.append(name)
-    block.statements.append(f"{_cpp_label(name)}:;")
+    block.labels[name] = f"{_cpp_label(name)}:;"
+    block.statements.append(block.labels[name])
 
 
 def _branch(op: Operation) -> None:

@@ -7,6 +7,12 @@ from hipify.rules.ptx._types import PRED, TYPES, Type
 
 _BITS = "pred b16 b32 b64"
 _VALUES = "b16 b32 b64 u16 u32 u64 s16 s32 s64 f32 f64"
+_SMALL_FLOATS = "f16 bf16 f16x2 bf16x2"
+# What `set` writes for true: all ones in an integer, 1.0 in a float.
+_TRUE = {
+    **dict.fromkeys(("u16", "s16", "u32", "s32"), 0xFFFFFFFF),
+    **{"f32": 0x3F800000, "f16": 0x3C00, "f16x2": 0x3C003C00, "bf16": 0x3F80, "bf16x2": 0x3F803F80},
+}
 _OPERATORS = {"and": "&", "or": "|", "xor": "^"}
 _ON_PREDICATES = {"and": "&&", "or": "||", "xor": "!="}
 _ORDERED = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
@@ -79,7 +85,7 @@ def _set_predicate(op: Operation) -> None:
     operator = op.take(*_OPERATORS)
     op.operands(4 if operator else 3)
     first, second = with_predicate(op)
-    tests = _tests(op, op.type(_VALUES + " f16 bf16 f16x2 bf16x2"))
+    tests = _tests(op, op.type(f"{_VALUES} {_SMALL_FLOATS}"))
     if second is None:
         op.write(_combined(op, tests, operator)[0], first)
         return
@@ -91,13 +97,14 @@ def _set_predicate(op: Operation) -> None:
 def _set(op: Operation) -> None:
     operator = op.take(*_OPERATORS)
     op.operands(4 if operator else 3)
-    result = op.type("u32 s32 f32")
-    of = op.type(_VALUES + ("" if result.kind == "f" else " f16x2 bf16x2"))
-    tests = _combined(op, _tests(op, of), operator)
-    if len(tests) == 2:
-        op.write(f"({tests[0]} ? 0xffffu : 0u) | ({tests[1]} ? 0xffff0000u : 0u)")
+    result, of = op.type(" ".join(_TRUE)), op.type(f"{_VALUES} {_SMALL_FLOATS}")
+    tests, true = _combined(op, _tests(op, of), operator), _TRUE[result.name]
+    if len(tests) == 1 and result.element == result:
+        op.write(f"{tests[0]} ? {true:#x}u : 0u")
+    elif len(tests) == 2 and result.bits == 32 and result.kind != "f":
+        op.write(f"({tests[0]} ? {true & 0xFFFF:#x}u : 0u) | ({tests[1]} ? {true & 0xFFFF0000:#x}u : 0u)")
     else:
-        op.write(f"{tests[0]} ? {'1.0f : 0.0f' if result.kind == 'f' else '~0u : 0u'}")
+        raise op.refuse()
 
 
 def _select(op: Operation) -> None:
