@@ -115,6 +115,11 @@ def _defines_as_target(file: File, i: int, entry: Entry) -> bool:
     return entry.target in tokens.spell(macro.body)
 
 
+def _is_made_weak(file: File, i: int) -> bool:
+    """`#pragma weak name` compiles whether or not the name exists."""
+    return file.tokens[i - 1] == "weak" and file.tokens[i - 2] == "pragma"
+
+
 def _plain(file: File, entry: Entry, i: int) -> Iterator[Result]:
     tokens = file.tokens
     if entry.kind == "namespace":
@@ -125,6 +130,10 @@ def _plain(file: File, entry: Entry, i: int) -> Iterator[Result]:
     elif "##" in (tokens[i - 1], tokens[i + 1]) or not file.is_toolkit(i):
         return
     if _defines_as_target(file, i, entry) or (file.is_hip and entry.support):
+        return
+    if _is_made_weak(file, i):
+        # A support header's name may be a macro, which the pragma would not expand.
+        yield from [file.replace(i, entry.target)] if entry.target != entry.name and not entry.support else ()
         return
     if entry.target != entry.name:
         yield file.replace(i, entry.target)
@@ -139,9 +148,8 @@ def _plain(file: File, entry: Entry, i: int) -> Iterator[Result]:
 @rule(fallback=True)
 def rename(file: File) -> Iterator[Result]:
     tokens, tables = file.tokens, file.tables
-    words = tokens.positions.keys()
     done = 0
-    for i in tokens.find(*(words & tables.active).union(words & file.lookup.aliases.keys())):
+    for i in tokens.find(*tokens.among(tables.active).union(file.lookup.aliases)):
         if i < done:
             continue
         # PyTorch's names have a rule of their own.
@@ -171,7 +179,7 @@ def unknown_names(file: File) -> Iterator[Result]:
         is_sure = not name.isupper() and not neighbours.sees("missing-header")
         for i in tokens.find(name):
             is_member = tokens[i - 1] in (".", "->") or (tokens[i - 1] == "::" and tokens.is_name(i - 2))
-            if not is_member and "##" not in (tokens[i - 1], tokens[i + 1]):
+            if not (is_member or _is_made_weak(file, i)) and "##" not in (tokens[i - 1], tokens[i + 1]):
                 message = f"`{name}` looks like a {library.title} name but is unknown to the tables"
                 yield file.finding(UNKNOWN_NAME, i, message, severity=None if is_sure else Severity.WARNING)
                 if not is_sure:

@@ -24,9 +24,3 @@ def nccl_version(rocm: tuple[int, int]) -> tuple[int, int, int]:
     """The NCCL version in that ROCm release; for one that is not listed, in the nearest older one."""
     shipped = [nccl for release, nccl in _NCCL_BY_ROCM.items() if release <= rocm]
     return shipped[-1] if shipped else min(_NCCL_BY_ROCM.values())
-
-
-def nccl_version_code(major: int, minor: int, patch: int) -> int:
-    """The value of `NCCL_VERSION(major, minor, patch)`, whose scale changed in NCCL 2.9."""
-    scale = 1000 if major <= 2 and minor <= 8 else 10000
-    return major * scale + minor * 100 + patch

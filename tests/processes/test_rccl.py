@@ -6,7 +6,7 @@ import pytest
 
 from hipify.options import Options
 from hipify.tables import load_tables
-from hipify.tables.releases import nccl_version, nccl_version_code
+from hipify.tables.releases import nccl_version
 from scripts import generate_rccl_names
 
 HEAD = "#include <nccl.h>\n"
@@ -65,10 +65,6 @@ def test_nccl_versions(rocm, nccl):
     assert nccl_version(rocm) == nccl
 
 
-def test_the_version_code_changed_its_scale():
-    assert (nccl_version_code(2, 8, 4), nccl_version_code(2, 9, 0)) == (2804, 20900)
-
-
 @BOTH_SPELLINGS
 def test_a_call_that_is_too_new_is_reported(port, names):
     assert port(HEAD + SPLIT, rocm=(5, 7), rccl_names=names).lines("HIP102") == [2]
@@ -95,3 +91,32 @@ def test_a_guard_is_honoured_and_its_branch_translated_for_later_releases(port, 
 
 def test_a_guard_that_is_too_weak_does_not_hide_the_call(port):
     assert port(f"{HEAD}#if NCCL_VERSION_CODE >= 21000\n{SPLIT}#endif\n", rocm=(5, 7)).lines("HIP102") == [3]
+
+
+def test_a_default_that_only_a_newer_nccl_replaces_is_a_guard(port):
+    flag = "#define SPLITS 0\n#if NCCL_VERSION_CODE >= 21800\n#undef SPLITS\n#define SPLITS 1\n#endif\n"
+    use = f"#if SPLITS\n{SPLIT}#endif\n"
+    assert not port(HEAD + flag + use, rocm=(5, 7)).findings
+    assert port(HEAD + flag.replace("21800", "21000") + use, rocm=(5, 7)).codes == ["HIP102"]
+
+
+@BOTH_SPELLINGS
+def test_a_weak_symbol_need_not_exist(port, names):
+    weak = "#pragma weak ncclCommSplit\n#pragma weak ncclNotYetInvented\n"
+    result = port(f"{HEAD}{weak}#pragma weak cudaFree\n", rocm=(5, 7), rccl_names=names)
+    assert not result.findings
+    assert f"{weak}#pragma weak hipFree\n" in result.text
+
+
+def test_units_learn_of_bfloat16_as_they_did_from_nccls_header(port, rocm):
+    header = HEAD + "#ifndef __CUDA_BF16_TYPES_EXIST__\n#error no bfloat16\n#endif\n"
+    result = port({"a.cu": '#include "a.h"\n', "a.h": header})
+    rocm.compile(result.path(), "--cuda-device-only", "-fsyntax-only")
+
+
+def test_code_for_fp8_stays_off_on_every_gpu_unless_its_header_is_included(port, rocm):
+    code = "#ifdef __CUDA_FP8_TYPES_EXIST__\n__nv_fp8_e4m3 value;\nint type = ncclFloat8e4m3;\n#endif\n"
+    result = port(HEAD + code)
+    assert not result.findings
+    rocm.compile(result.path(), "--offload-arch=gfx942", "--cuda-device-only", "-fsyntax-only")
+    assert "HIP102" in port("#include <cuda_fp8.h>\n" + HEAD + code).codes

@@ -28,6 +28,8 @@ _SIZES = {
     **dict.fromkeys(("float4", "int4", "uint4", "double2"), 16),
     "double4": 32,
 }
+# None of AMD's library headers includes the fp8 one.
+_FP8_GUARDS = ("__CUDA_FP8_TYPES_EXIST__", "__CUDA_FP8_H__")
 _DEEPEST = 8
 _MOST_DEFINITIONS = 20
 _PRELUDE_LINES = {
@@ -54,11 +56,14 @@ def feature_flags(source: Source) -> Iterator[Fact]:
     if "USE_ROCM" in tokens or "__HIP_PLATFORM_HCC__" in tokens:
         yield "ported-by-renaming", ""
     states: dict[str, list[State]] = {}
-    for directive in tokens.directives:
-        if (macro := tokens.macro(directive)) and not is_decisive(name := tokens[macro.name]):
+    macros = [macro for directive in tokens.directives if (macro := tokens.macro(directive))]
+    # A default is decided too, where AMD never reaches the definition that would replace it.
+    overridden_elsewhere = {tokens[macro.name] for macro in macros if not reach.at(macro.name).is_reached}
+    for macro in macros:
+        if not is_decisive(name := tokens[macro.name]):
             branch = reach.at(macro.name)
             value = integer(tokens[macro.body.start]) if len(macro.body) == 1 else None
-            is_decided = branch.is_certain and branch.is_conditional
+            is_decided = branch.is_certain and (branch.is_conditional or name in overridden_elsewhere)
             state = State(True, value) if is_decided else UNKNOWN
             states.setdefault(name, []).extend([state] * branch.is_reached)
     for name, reached in states.items():
@@ -86,6 +91,8 @@ class Lookup:
             )
             if len({state for _, state in facts}) == 1 and not is_default:
                 found[name] = facts[0][1]
+            elif name in _FP8_GUARDS and not file.neighbours.sees("header:hip/hip_fp8.h"):
+                found[name] = UNDEFINED
         return found
 
     @cached_property

@@ -1,0 +1,29 @@
+import pytest
+
+HEAD = "#include <cstdio>\n#include <ctime>\n"
+SUPPORT = "std_device_functions.h"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        'template <class T> __device__ void show(T value) { std::printf("%d", value); }',
+        '#define SHOW() std::printf("here")',
+        "using std::printf;",
+    ],
+)
+def test_device_code_macros_and_using_declarations_get_the_header(port, code):
+    assert SUPPORT in port(HEAD + code).text
+
+
+def test_host_code_and_the_global_names_do_not(port):
+    assert (
+        SUPPORT not in port(HEAD + 'void f() { std::printf("a"); } __global__ void k() { printf("a"); }').text
+    )
+
+
+@pytest.mark.parametrize("release", ["rocm", "rocm57"])
+def test_it_compiles(port, request, release):
+    body = '{ std::printf("%ld", long(std::clock())); }'
+    result = port(f"{HEAD}__global__ void k() {body}\nvoid f() {body}\n")
+    request.getfixturevalue(release).compile(result.path(), "-Wall", "-Wextra", "-Werror")
