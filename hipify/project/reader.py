@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from hipify.project.files import Tree
@@ -42,7 +42,8 @@ def apparent_includes(text: str) -> list[str]:
 
 
 class Reader:
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, on_forget: Callable[[str], None] = lambda path: None) -> None:
+        self._on_forget = on_forget
         self._root, self._contents = tree.root, tree.contents or {}
         self._texts: dict[str, Text | None] = {}
         self._tokens: dict[str, Tokens] = {}
@@ -87,6 +88,8 @@ class Reader:
 
     def _keep(self, path: str, tokens: Tokens) -> None:
         while self._tokens and self._tokens_size + len(tokens.text) > _KEPT_TOKENS:
-            self._tokens_size -= len(self._tokens.pop(next(iter(self._tokens))).text)
+            oldest = next(iter(self._tokens))
+            self._tokens_size -= len(self._tokens.pop(oldest).text)
+            self._on_forget(oldest)
         self._tokens[path] = tokens
         self._tokens_size += len(tokens.text)

@@ -87,7 +87,8 @@ def _encoding_findings(path: str, tokens: Tokens, encoding: Encoding) -> Iterato
 class Workspace:
     def __init__(self, tree: Tree, options: Options, tables: Tables) -> None:
         self._options, self._tables = options, tables
-        self._reader, self._parser = Reader(tree), Parser()
+        self._sources: dict[str, Source] = {}
+        self._reader, self._parser = Reader(tree, on_forget=self._forget), Parser()
         self._project: tuple[Index, Layout] | None = None
         rules, surveys = registry().rules, registry().surveys
         self._if_cuda = frozenset().union(*(rule.triggers for rule in rules if rule.cuda_only))
@@ -100,8 +101,17 @@ class Workspace:
     def close(self) -> None:
         self._parser.close()
 
+    def _forget(self, path: str) -> None:
+        self._sources.pop(path, None)
+
     def _source(self, path: str, tokens: Tokens) -> Source:
-        return Source(path, tokens, self._tables, self._options, registry().triggers)
+        """What the surveys worked out serves the rules too, for as long as the reader keeps the tokens."""
+        source = self._sources.get(path)
+        if source is None or source.tokens is not tokens:
+            source = self._sources[path] = Source(
+                path, tokens, self._tables, self._options, registry().triggers
+            )
+        return source
 
     def _interest(self, path: str, words: set[str]) -> str:
         tables = self._tables

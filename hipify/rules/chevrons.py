@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from hipify.rules.base import Result, rule
@@ -34,8 +35,9 @@ def _closer(tokens: Tokens, i: int) -> range | None:
 
 def launches(tokens: Tokens) -> Iterator[tuple[range, range]]:
     """The opening and closing chevrons of each kernel launch."""
-    split = [i for i in tokens.find("<<") if tokens[i + 1] == "<"]
-    split += [i for i in tokens.find("<") if tokens[i + 1] in ("<", "<<")]
+    split = []
+    if re.search(r"<\s+<", tokens.text):
+        split = [i for i in tokens.find("<", "<<") if tokens[i + 1] in ("<", "<<")]
     done = 0
     for i in sorted(tokens.find("<<<") + split):
         opener = _run_of(tokens, i, "<") if i >= done and tokens[i - 1] != "operator" else None

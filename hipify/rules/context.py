@@ -48,9 +48,9 @@ class Source:
     @cached_property
     def watched(self) -> list[str]:
         """The words whose ownership some rule may ask for."""
-        words = self.tokens.positions.keys()
-        in_tables = (word for word in words & self._triggers if word in self.tables or word.isupper())
-        return sorted((words & self.tables.active).union(in_tables, self.styled))
+        among = self.tokens.among
+        in_tables = (word for word in among(self._triggers) if word in self.tables or word.isupper())
+        return sorted(among(self.tables.active).union(in_tables, self.styled))
 
     @cached_property
     def setting(self) -> Setting:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from hipify.rules.base import Need, Result, rule
 from hipify.rules.context import File
+from hipify.source.tokens import Tokens
 
 _NUMBER = re.compile(
     r"dim3|(?:u?(?:char|short|int|long|longlong)|float|double)[1-4]?|unsigned|size_t|u?int\d+_t|cu\w*Complex"
@@ -36,12 +37,16 @@ def _initialised_type(file: File, opener: int) -> str:
     return file.type_of(at) if tokens[opener - 1] == "=" else tokens[at]
 
 
+def _is_initialiser(tokens: Tokens, opener: int) -> bool:
+    close = tokens.partner(opener) if tokens[opener - 1] != ")" else None
+    if close is None or close == opener + 1 or tokens[close + 1] not in (";", ",", ")", ">>>"):
+        return False
+    return not tokens.find(";", within=range(opener, close))
+
+
 def _may_narrow(file: File, opener: int) -> bool:
     tokens = file.tokens
-    close = tokens.partner(opener)
-    target = (
-        _initialised_type(file, opener) if close and close > opener + 1 and tokens[close - 1] != ";" else ""
-    )
+    close, target = tokens.partner(opener), _initialised_type(file, opener)
     if not target or close is None:
         return False
     is_number = _NUMBER.fullmatch(target.split()[-1].rstrip("*")) is not None
@@ -49,10 +54,11 @@ def _may_narrow(file: File, opener: int) -> bool:
     for i in inside:
         word = tokens[i]
         if word.isidentifier() and tokens[i + 1] not in ("(", ".", "->", "::", "<"):
-            source = file.type_of(i) if not word.isupper() else ""
             # A struct's fields are not known here, so any sum that it is given may narrow.
             is_computed = tokens[i + 1] in ("+", "-", "*", "/", "%")
-            if (is_number and _family(source) != _family(target) and not word.isupper()) or is_computed:
+            if is_computed or (
+                is_number and not word.isupper() and _family(file.type_of(i)) != _family(target)
+            ):
                 return True
         elif is_number and word == "-" and _family(target).startswith(("u", "size")):
             return True
@@ -68,7 +74,7 @@ def nvcc_dialect(file: File) -> Iterator[Result]:
     ]
     uses = tokens.find("register", "_Bool") + glued
     if not uses and not file.is_hip:
-        openers = (i for i in tokens.find("{") if tokens[i - 1] != ")" and file.is_reached(i))
+        openers = (i for i in tokens.find("{") if _is_initialiser(tokens, i) and file.is_reached(i))
         uses = [next((i for i in openers if _may_narrow(file, i)), -1)]
     if uses and uses[0] >= 0 and not file.is_hip:
         yield Need("nvcc_dialect", uses[0], "units")

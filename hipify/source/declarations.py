@@ -18,6 +18,7 @@ SPECIFIERS = frozenset(
     "__global__ __shared__ __constant__ __managed__ __forceinline__ __noinline__ __inline__ __inline".split()
 )
 _POINTERS = frozenset({"*", "&", "&&"})
+_BEFORE_USE = frozenset(". -> ## = + - / % | ^ ! ~ ? [ < << <= >= == != += -= *= /= || return ;".split())
 _AFTER_DECLARATOR = frozenset({";", "=", ",", ")", "[", "(", "{", ":", "__attribute__"})
 
 
@@ -50,7 +51,8 @@ class Declarations:
     def of(self, name: str) -> list[int]:
         """Every token that declares this name."""
         if name not in self._by_name:
-            self._by_name[name] = [i for i in self._tokens.positions.get(name, ()) if self.at(i)]
+            words, places = self._tokens.words, self._tokens.positions.get(name, ())
+            self._by_name[name] = [i for i in places if words[i - 1] not in _BEFORE_USE and self.at(i)]
         return self._by_name[name]
 
     def visible_at(self, i: int) -> int | None:
@@ -70,7 +72,7 @@ class Declarations:
     def _recognise(self, i: int) -> Declaration | None:
         tokens = self._tokens
         before, after = tokens[i - 1], tokens[i + 1]
-        if before in (".", "->", "##", "=") or after in ("##", ".", "->"):
+        if before in _BEFORE_USE or after in ("##", ".", "->"):
             return None
         if directive := tokens.directive_at(i):
             macro = tokens.macro(directive)

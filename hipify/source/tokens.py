@@ -66,6 +66,10 @@ class Tokens:
             found = [at[bisect_left(at, within.start) : bisect_left(at, within.stop)] for at in found]
         return found[0][:] if len(found) == 1 else sorted(chain.from_iterable(found))
 
+    def among(self, words: frozenset[str]) -> frozenset[str]:
+        """Those of the words that the file has; `positions.keys() & words` would walk all of them."""
+        return words.intersection(self.positions)
+
     def spell(self, span: range) -> list[str]:
         return self.words[max(span.start, 0) : max(span.stop, 0)]
 

@@ -94,6 +94,7 @@ class Tables:
         ]
         self._rows = dict(zip(names, rows, strict=True))
         self._entries: dict[str, Entry] = {}
+        self._known_headers: dict[str, Entry | None] = {}
         # Words that need an edit or a finding; names that HIP spells and treats alike are not among them.
         self.active = frozenset(active).union(heads)
         self.scopes = frozenset(scopes).union(heads)
@@ -112,6 +113,11 @@ class Tables:
         return self._entries[name]
 
     def header(self, path: str) -> Entry | None:
+        if path not in self._known_headers:
+            self._known_headers[path] = self._find_header(path)
+        return self._known_headers[path]
+
+    def _find_header(self, path: str) -> Entry | None:
         """Where a pattern maps to a pattern, each `*` carries over what it matched."""
         if path in self._headers:
             return _entry(path, self._headers[path])
