@@ -188,3 +188,9 @@ def test_translating_again_changes_nothing(port, choice):
     # The fixture translates its output again, and compares.
     ported = port({"all.cuh": header, "a.cu": '#include "all.cuh"\n' + SHUFFLE})
     assert ("warp_native.h" if choice else "warp32.h") in ported["a.cu"]
+
+
+def test_warp_32_reaches_an_amd_macro_that_only_drops_the_mask(port):
+    amd = "#define SHFL(mask, x, lane) __shfl(x, lane)\n#define WIDE(x) __shfl(x, 63)\n"
+    ported = port(f"#ifdef USE_ROCM\n{amd}#else\n#define SHFL __shfl_sync\n#endif\n", warp="32")
+    assert amd.replace("__shfl(x, lane)", "hipify_shfl(x, lane)") in ported.text
