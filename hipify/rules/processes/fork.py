@@ -18,6 +18,9 @@ FORK_AFTER_START = Code(
     remedy="Fork before the first runtime call, or have the child exec a program.",
 )
 
+# Each fork is judged by all that comes before it; the bound keeps generated code linear.
+_MOST_FORKS = 50
+
 
 @rule("fork")
 def fork_after_start(file: File) -> Iterator[Result]:
@@ -28,7 +31,7 @@ def fork_after_start(file: File) -> Iterator[Result]:
     from hipify.rules.processes._fork_order import ForkOrder
 
     order = ForkOrder(file)
-    for i in forks:
+    for i in forks[:_MOST_FORKS]:
         if start := order.start_before(i):
             yield file.finding(FORK_AFTER_START, i, f"`fork` comes after {start} has started the GPU runtime")
 
