@@ -3,16 +3,49 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 
+from hipify.project.files import suffix_of
+from hipify.project.index import Index
+from hipify.rules.base import Need
 from hipify.source.encoding import as_bytes, newline_of
 
 RUNTIME = "<hip/hip_runtime.h>"
+_HEADER_SUFFIXES = frozenset({".h", ".hh", ".hpp", ".hxx", ".cuh"})
+# These work only ahead of the first include of their library, wherever that is.
+_CONFIGURE_A_LIBRARY = frozenset({"hipblas_types", "hipblas_gemm"})
 _EARLIER_PROLOGUE = r"(?:#(?:include|define) [^\r\n]*(?:\r\n|\n|\r))+#line 1(?:\r\n|\n|\r)"
 
 
 def is_support(need: str) -> bool:
     return need.isidentifier()
+
+
+class NeedsByFile:
+    """A unit includes first what its headers need: further down, a macro could be in the way."""
+
+    def __init__(self, needs: Mapping[str, Sequence[Need]], index: Index) -> None:
+        self._needs, self._index = needs, index
+        self._for_cuda_units: dict[str, set[str]] = defaultdict(set)
+        self._for_host_units: dict[str, set[str]] = defaultdict(set)
+        for path, wanted in needs.items():
+            # A fragment may be included inside a namespace or a function, where no header can open.
+            is_fragment = suffix_of(path) not in _HEADER_SUFFIXES and path not in index.units
+            for header, _, place in wanted:
+                if place == "units" or (place == "top" and is_support(header)):
+                    self._for_cuda_units[path].add(header)
+                if place == "top" and is_support(header) and (is_fragment or header in _CONFIGURE_A_LIBRARY):
+                    self._for_host_units[path].add(header)
+
+    def top_of(self, path: str) -> set[str]:
+        index = self._index
+        own = {need.header for need in self._needs.get(path, ()) if need.place == "top"}
+        passed_up = self._for_cuda_units if path in index.cuda_files else self._for_host_units
+        if not passed_up or path not in index.units or suffix_of(path) == ".hip":
+            return own
+        inherited = set().union(*(passed_up.get(other, ()) for other in index.included_by(path)))
+        return own | {header for header in inherited if not index.reaches(path, f"header:{header[1:-1]}")}
 
 
 def add_prologue(text: str, needs: Sequence[str], support_path: Callable[[str], str]) -> str:

@@ -14,11 +14,12 @@ from hipify.source.tokens import Tokens, tokenize_all
 
 _BATCH = 256 << 10
 # Tokens take some thirty times the room of their text.
-_KEPT_TOKENS = 5 << 20
-_KEPT_TEXT = 64 << 20
+_KEPT_TOKENS = 4 << 20
+_KEPT_TEXT = 32 << 20
 _WORD_BYTES = bytes(c if (chr(c).isalnum() and c < 128) or c == 95 else 32 for c in range(256))
 _INCLUDE = re.compile(r'#[ \t]*(?:include|include_next|import)[ \t]*(<[^<>\n]+>|"[^"\n]+")')
 _SPLIT_WORD = re.compile(r"\\\r?\n\w")
+_PASTED_PREFIX = re.compile(r"(?:cu|CU|nccl|NCCL|nv|NV)\w{0,40}\s*##")
 _CHEVRONS = ("<<<", "<< <", "< <<", "< < <")
 
 
@@ -28,11 +29,14 @@ class Text(NamedTuple):
 
 
 def vocabulary(text: str) -> set[str]:
-    """Every word of the text, comments too, with `<<<` and `##` where they stand."""
+    """Every word of the text, comments too, with `<<<` for a launch and `##` for a pasted prefix."""
     if _SPLIT_WORD.search(text):
         text += " " + SPLICE.sub("", text)
     words = set(text.encode("latin-1").translate(_WORD_BYTES).decode("ascii").split())
-    words.update(["<<<"] * any(form in text for form in _CHEVRONS), ["##"] * ("##" in text))
+    words.update(
+        ["<<<"] * any(form in text for form in _CHEVRONS),
+        ["##"] * ("##" in text and _PASTED_PREFIX.search(text) is not None),
+    )
     return words
 
 

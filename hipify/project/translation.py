@@ -15,7 +15,7 @@ from hipify.project.index import Index
 from hipify.project.layout import Layout, hip_name, plan_names
 from hipify.project.outcome import Output, Summary, Translation
 from hipify.project.pool import Pool, Progress
-from hipify.project.prologue import add_prologue, is_support
+from hipify.project.prologue import NeedsByFile, add_prologue, is_support
 from hipify.project.reader import Reader
 from hipify.project.resolver import Resolution, Resolver
 from hipify.project.support import render_support
@@ -151,27 +151,10 @@ def _needs_rules(scan: Scan, index: Index, layout: Layout) -> bool:
 def _with_prologues(
     tree: Tree, paths: Sequence[str], rewritten: Mapping[str, Rewritten], index: Index, layout: Layout
 ) -> dict[str, bytes]:
-    """A unit includes first what its headers need: further down, a macro could be in the way."""
-    hoisted = {
-        path: needs
-        for path, each in rewritten.items()
-        if (
-            needs := {
-                n for n in each.needs if n.place == "units" or (n.place == "top" and is_support(n.header))
-            }
-        )
-    }
+    needs_of = NeedsByFile({path: each.needs for path, each in rewritten.items()}, index)
     reader, changed = Reader(tree), {}
     for path in paths:
-        own = rewritten.get(path)
-        needs = {need.header for need in own.needs if need.place == "top"} if own else set()
-        if hoisted and path in index.units and not path.lower().endswith(".hip"):
-            for need in set().union(
-                *(hoisted[other] for other in index.included_by(path) if other in hoisted)
-            ):
-                is_wanted = need.place == "top" or path in index.cuda_files
-                if is_wanted and not index.reaches(path, f"header:{need.header[1:-1]}"):
-                    needs.add(need.header)
+        own, needs = rewritten.get(path), needs_of.top_of(path)
         original = reader.text(path) if needs and not (own and own.text is not None) else None
         text = original.text if original else own.text if own else None
         encoding = original.encoding if original else own.encoding if own else None

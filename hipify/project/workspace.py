@@ -29,6 +29,9 @@ from hipify.source.encoding import Encoding, as_path, false_backslashes
 from hipify.source.tokens import Tokens
 from hipify.tables import Tables
 
+# As triggers, these matter only beside some sign of CUDA; most C++ files have one of them.
+_PLAIN_CPP = frozenset({"namespace", "operator", "switch", "volatile", "half", "major"})
+
 
 class Scan(NamedTuple):
     """`interest` is always, if-cuda (when nvcc compiles it), none, or refused."""
@@ -93,7 +96,8 @@ class Workspace:
         rules, surveys = registry().rules, registry().surveys
         self._if_cuda = frozenset().union(*(rule.triggers for rule in rules if rule.cuda_only))
         self._always = tables.active.union(*(rule.triggers for rule in rules if not rule.cuda_only))
-        self._surveyed = frozenset().union(*(survey.triggers for survey in surveys))
+        self._surveyed = frozenset().union(*(survey.triggers for survey in surveys)) - _PLAIN_CPP
+        self._always, self._if_cuda = self._always - _PLAIN_CPP, self._if_cuda | _PLAIN_CPP
 
     def __call__(self, method: str, *arguments: object) -> object:
         return getattr(self, method)(*arguments)

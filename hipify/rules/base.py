@@ -26,8 +26,8 @@ class Edit(NamedTuple):
 class Need(NamedTuple):
     """A line for the top of the file: a support header's name, a `<system header>` or a `#directive`.
 
-    A support header also goes into each unit that includes the file. With `place` "units" a header goes
-    only into the units that nvcc compiles; with "nowhere" it is only written, and the rule includes it.
+    A support header also goes into each CUDA unit that includes the file. With `place` "units" a
+    header goes only there; with "nowhere" it is only written, and the rule includes it.
     """
 
     header: str

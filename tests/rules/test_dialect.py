@@ -145,6 +145,15 @@ def test_launch_bounds_count_wavefronts(port, rocm):
     assert re.findall(r'"amdgpu-waves-per-eu"="(\d+)', code)[:2] == ["4", "2"]
 
 
+def test_structured_bindings_of_vectors(port, rocm, rocm57):
+    ported = port(
+        "#include <cstdio>\nint main() { float3 v{1, 2, 3}; auto& [a, b, c] = v; c = 7;\n"
+        'const auto [x, y] = make_int2(4, 5); auto [p, q, r] = v; std::printf("%g %d %g", v.z, y, q); }\n'
+    )
+    assert run_on_host(rocm, ported) == "7 5 2"
+    rocm57.compile(ported.path(), "-fsyntax-only", "--cuda-device-only")
+
+
 def test_mdspan_and_span(port, rocm):
     source = """#include <cuda/std/mdspan>
 #include <cuda/std/span>

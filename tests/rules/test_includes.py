@@ -105,6 +105,18 @@ def test_support_for_a_fragment_is_included_before_the_namespace_that_holds_it(p
     rocm.compile(ported.path(), "-fsyntax-only")
 
 
+def test_host_units_inherit_only_what_must_precede_a_library(port):
+    files = {
+        "math.h": "#if __CUDA_ARCH__ >= 500\n__device__ int f(int* p) { return __ldcs(p); }\n#endif\n",
+        "gemm.h": "#include <cublas_v2.h>\nvoid g(cuComplex* x) { cublasCscal(0, 1, x, x, 1); }\n",
+        "plain.cpp": '#include "math.h"\n',
+        "blas.cpp": '#include <cublas_v2.h>\n#include "gemm.h"\n',
+    }
+    ported = port(files)
+    assert ported["plain.cpp"] == files["plain.cpp"]
+    assert ported["blas.cpp"].startswith('#include "hipify_support/hipblas_types.h"\n#line 1\n')
+
+
 def test_a_library_with_no_counterpart_gives_one_finding(port):
     ported = port("#include <nvml.h>\nvoid f() { nvmlInit(); nvmlShutdown(); }\n")
     assert [(f.code, f.line) for f in ported.findings] == [("HIP101", 1)]
