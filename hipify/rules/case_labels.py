@@ -75,7 +75,7 @@ def case_labels(file: File) -> Iterator[Result]:
         if not file.is_reached(i) and entry.is_mapped:
             continue
         switch = next((s.opener for s in file.scopes.around(i) if _is_switch(file, s.opener)), None)
-        earlier = seen.get((switch, entry.same_value or entry.target))
+        earlier = seen.get((switch, entry.target))
         if not entry.is_available(file.options.rocm):
             cause = "is newer than --rocm" if entry.is_mapped else "has no HIP counterpart"
             severity = Severity.WARNING if entry.is_mapped else None
@@ -87,7 +87,7 @@ def case_labels(file: File) -> Iterator[Result]:
                 MERGED_CASE, i, f"`{entry.name}` and `{earlier.entry.name}` are one value in HIP"
             )
         else:
-            seen[switch, entry.same_value or entry.target] = label
+            seen[switch, entry.target] = label
             continue
         spelled = " ".join(tokens.spell(span)) if "*/" in tokens.text_of(span) else tokens.text_of(span)
         yield from (file.replace(span, f"/* {spelled.replace('*/', '* /')} */"), flag)

@@ -47,6 +47,9 @@ def _parameter(file: File, span: range) -> tuple[str, str]:
 def _is_element_wise(body: list[str], symbol: str, operands: list[tuple[str, int]]) -> bool:
     """Does the body combine each element with its twin, in order, and do nothing else?"""
     text, width = " ".join(body), max(width for _, width in operands)
+    text = re.sub(
+        r"cuC(real|imag)f? \( (\w+) \)", lambda m: f"{m[2]} . {'x' if m[1] == 'real' else 'y'}", text
+    )
     (left, left_width), (right, right_width) = operands
     for element in "xyzw"[:width]:
         first = f"{left} . {element}" if left_width else left
@@ -63,7 +66,9 @@ def _is_element_wise(body: list[str], symbol: str, operands: list[tuple[str, int
 
 def _delegates(body: list[str]) -> bool:
     """`return a * (1 / s)` or `a = a + b`: as element-wise as the operators that it calls."""
-    return "." not in body and not any(word.startswith(("cuC", "hipC")) for word in body)
+    return "." not in body and not any(
+        word.startswith(("cuCmul", "cuCdiv", "cuCreal", "make_cu")) for word in body
+    )
 
 
 @rule("operator")

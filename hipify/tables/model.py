@@ -36,7 +36,6 @@ class Entry(NamedTuple):
     support: str = ""
     unproven: bool = False
     calls: Mapping[str, Any] | None = None
-    same_value: str = ""
 
     @property
     def is_mapped(self) -> bool:
@@ -56,7 +55,7 @@ Row = tuple[str, str, Mapping[str, Any]]
 
 
 def _is_inert(name: str, row: Row) -> bool:
-    return row[2].get("hip") == name and row[2].keys() <= {"hip", "unproven", "advice", "same_value"}
+    return row[2].get("hip") == name and row[2].keys() <= {"hip", "unproven", "advice"}
 
 
 def encode(libraries: Iterable[Library], headers: Mapping[str, Row], names: Mapping[str, Row]) -> str:

@@ -25,7 +25,7 @@ _KINDS = {
 }
 _TEXT_KEYS = ("library", "title", "amd", "advice")
 _LIST_KEYS = ("link", "prefixes")
-_ENTRY_KEYS = ("hip", "since", "differs", "advice", "support", "unproven", "calls", "same_value")
+_ENTRY_KEYS = ("hip", "since", "differs", "advice", "support", "unproven", "calls")
 _WORD = r"[A-Za-z_]\w*"
 _NAME_SHAPES = {
     "header": re.compile(r'[^\s<>"]+'),

@@ -3,6 +3,8 @@ import subprocess
 
 import pytest
 
+from hipify.tables import load_tables
+
 
 def run_on_host(rocm, ported):
     """Runs translated host code that calls nothing in the HIP runtime."""
@@ -134,6 +136,27 @@ const char* text(cufftResult r) {
     rocm.compile(ported.path(), "-fsyntax-only", "--cuda-host-only")
 
 
+def test_a_switch_over_all_of_a_librarys_statuses_compiles(port, rocm):
+    families = ("cudaError", "CUDA_ERROR_", "CUBLAS_STATUS_", "CURAND_STATUS_", "CUSPARSE_STATUS_")
+    families += (
+        "CUSOLVER_STATUS_",
+        "NVRTC_ERROR_",
+        "cudaDevAttr",
+        "CU_DEVICE_ATTRIBUTE_",
+        "CUDA_R_",
+        "CUDA_C_",
+    )
+    constants = [entry.name for entry in load_tables().entries() if entry.kind == "constant"]
+    headers = ("cuda", "cublas_v2", "curand", "cusparse", "cusolverDn", "nvrtc")
+    source = "".join(f"#include <{header}.h>\n" for header in headers)
+    for n, family in enumerate(families):
+        labels = "".join(f"case {name}: return 1;\n" for name in constants if name.startswith(family))
+        source += f"int f{n}(long v) {{ switch (v) {{\n{labels}}} return 0; }}\n"
+    rocm.compile(
+        port(source).path(), "-fsyntax-only", "--cuda-host-only", "-ferror-limit=0", "-fno-caret-diagnostics"
+    )
+
+
 def test_launch_bounds_count_wavefronts(port, rocm):
     ported = port(
         "template <int A, int B> struct Tile { static constexpr int threads = A * B; };\n"
@@ -196,6 +219,8 @@ int main() {
         "cudaTextureObject_t join(uint2 v) { return ((cudaTextureObject_t)v.y) << 32 | v.x; }",
         "#include <thrust/device_ptr.h>\n#include <cuda/std/functional>\n"
         "void f(int* p) { thrust::sequence(p, p + cuda::std::identity()(4)); }",
+        "__global__ void k(cudaSurfaceObject_t s) "
+        "{ surf2Dwrite<float>(1.f, s, 0, 0, cudaBoundaryModeTrap); }",
         "void f() { register int i = 0; }",
         "#include <stdbool.h>\n_Bool b;",
         '#define UNIT "s"\nconst char* s = "10"UNIT;',
