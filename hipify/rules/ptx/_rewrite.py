@@ -186,6 +186,6 @@ def _is_outside_functions(file: File, i: int) -> bool:
 def rewrite_all(file: File) -> Iterator[Result]:
     macros, done = Macros(file), 0
     for i in file.tokens.find(*KEYWORDS):
-        if i >= done and file.is_reached(i) and (statement := parse_statement(file.tokens, i)):
+        if i >= done and (statement := parse_statement(file.tokens, i)):
             done = statement.text.stop
             yield from _rewrite(file, statement, macros)

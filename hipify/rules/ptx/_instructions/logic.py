@@ -8,10 +8,11 @@ from hipify.rules.ptx._types import PRED, TYPES, Type
 _BITS = "pred b16 b32 b64"
 _VALUES = "b16 b32 b64 u16 u32 u64 s16 s32 s64 f32 f64"
 _SMALL_FLOATS = "f16 bf16 f16x2 bf16x2"
-# What `set` writes for true: all ones in an integer, 1.0 in a float.
+# What `set` writes for true: all ones in an integer, 1.0 in a float. A lone f16 or bf16 is left
+# out, because an H200 wrote the integer 1 there.
 _TRUE = {
     **dict.fromkeys(("u16", "s16", "u32", "s32"), 0xFFFFFFFF),
-    **{"f32": 0x3F800000, "f16": 0x3C00, "f16x2": 0x3C003C00, "bf16": 0x3F80, "bf16x2": 0x3F803F80},
+    **{"f32": 0x3F800000, "f16x2": 0x3C003C00, "bf16x2": 0x3F803F80},
 }
 _OPERATORS = {"and": "&", "or": "|", "xor": "^"}
 _ON_PREDICATES = {"and": "&&", "or": "||", "xor": "!="}
