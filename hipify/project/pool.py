@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from itertools import cycle
 from typing import Any
 
 from hipify.errors import HipifyError
@@ -33,11 +36,23 @@ class Pool:
             libclang.library()
             try:
                 self._workers += (Worker(workspace) for _ in range(count))
+                self._spread_over_cores()
             except WorkerLost:
                 self.close()
 
+    def _spread_over_cores(self) -> None:
+        """Linux can leave new processes on their parent's core for longer than a short run takes."""
+        if sys.platform == "linux":
+            cores = sorted(os.sched_getaffinity(0))
+            for worker, core in zip(self._workers, cycle(cores)):
+                with suppress(OSError):
+                    os.sched_setaffinity(worker.pid, [core])
+                    os.sched_setaffinity(worker.pid, cores)
+
     def close(self) -> None:
         self._workspace.close()
+        for worker in self._workers:
+            worker.stop()
         while self._workers:
             self._workers.pop().close()
 

@@ -13,8 +13,9 @@ from hipify.source.encoding import Encoding, as_path, decode
 from hipify.source.tokens import Tokens, tokenize_all
 
 _BATCH = 256 << 10
-# Tokens take some thirty times the room of their text.
-_KEPT_TOKENS = 4 << 20
+# Bytes of source. Tokens take some thirty times the room of their text, and ten when compacted.
+_RECENT_TOKENS = 3 << 20
+_COMPACTED_TOKENS = 12 << 20
 _KEPT_TEXT = 32 << 20
 _WORD_BYTES = bytes(c if (chr(c).isalnum() and c < 128) or c == 95 else 32 for c in range(256))
 _INCLUDE = re.compile(r'#[ \t]*(?:include|include_next|import)[ \t]*(<[^<>\n]+>|"[^"\n]+")')
@@ -46,12 +47,13 @@ def apparent_includes(text: str) -> list[str]:
 
 
 class Reader:
-    def __init__(self, tree: Tree, on_forget: Callable[[str], None] = lambda path: None) -> None:
-        self._on_forget = on_forget
+    def __init__(self, tree: Tree, on_age: Callable[[str], None] = lambda path: None) -> None:
+        self._on_age = on_age
         self._root, self._contents = tree.root, tree.contents or {}
         self._texts: dict[str, Text | None] = {}
         self._tokens: dict[str, Tokens] = {}
-        self._text_size = self._tokens_size = 0
+        self._recent: dict[str, Tokens] = {}
+        self._text_size = self._recent_size = self._compacted_size = 0
 
     def text(self, path: str) -> Text | None:
         """None for binary data. Raises OSError."""
@@ -91,9 +93,16 @@ class Reader:
                 batch, size = {}, 0
 
     def _keep(self, path: str, tokens: Tokens) -> None:
-        while self._tokens and self._tokens_size + len(tokens.text) > _KEPT_TOKENS:
-            oldest = next(iter(self._tokens))
-            self._tokens_size -= len(self._tokens.pop(oldest).text)
-            self._on_forget(oldest)
-        self._tokens[path] = tokens
-        self._tokens_size += len(tokens.text)
+        """Recent files stay as they are; older ones are compacted, for as long as there is room."""
+        self._tokens[path] = self._recent[path] = tokens
+        self._recent_size += len(tokens.text)
+        while self._recent_size > _RECENT_TOKENS and len(self._recent) > 1:
+            oldest = next(iter(self._recent))
+            aged = self._recent.pop(oldest)
+            self._recent_size -= len(aged.text)
+            self._on_age(oldest)
+            if self._compacted_size + len(aged.text) <= _COMPACTED_TOKENS:
+                self._compacted_size += len(aged.text)
+                aged.compact()
+            else:
+                del self._tokens[oldest]

@@ -91,7 +91,7 @@ class Workspace:
     def __init__(self, tree: Tree, options: Options, tables: Tables) -> None:
         self._options, self._tables = options, tables
         self._sources: dict[str, Source] = {}
-        self._reader, self._parser = Reader(tree, on_forget=self._forget), Parser()
+        self._reader, self._parser = Reader(tree, on_age=self._forget), Parser()
         self._project: tuple[Index, Layout] | None = None
         rules, surveys = registry().rules, registry().surveys
         self._if_cuda = frozenset().union(*(rule.triggers for rule in rules if rule.cuda_only))
@@ -109,7 +109,7 @@ class Workspace:
         self._sources.pop(path, None)
 
     def _source(self, path: str, tokens: Tokens) -> Source:
-        """What the surveys worked out serves the rules too, for as long as the reader keeps the tokens."""
+        """What the surveys worked out serves the rules too, while the file is a recent one."""
         source = self._sources.get(path)
         if source is None or source.tokens is not tokens:
             source = self._sources[path] = Source(
@@ -141,7 +141,7 @@ class Workspace:
                 )
                 continue
             text = found.text
-            words = vocabulary(text)
+            words = set() if suffix_of(path) in CUDA_SUFFIXES else vocabulary(text)
             scan = Scan(path, self._interest(path, words), lines=text.count("\n"))
             if len(text) > codes.LARGEST_SOURCE:
                 message = f"{len(text) >> 20} MiB is past the limit of {codes.LARGEST_SOURCE >> 20} MiB"

@@ -9,6 +9,7 @@ from hipify.rules.base import Result, rule
 from hipify.rules.context import File
 from hipify.source.tokens import OPENERS, Tokens
 
+_SPACED = re.compile(r"<\s+<")
 _LONGEST_CONFIGURATION = 400
 
 
@@ -25,8 +26,8 @@ def _closer(tokens: Tokens, i: int) -> range | None:
     for _ in range(_LONGEST_CONFIGURATION):
         if tokens[i] in (";", "", ")", "}"):
             break
-        found = _run_of(tokens, i, ">")
-        directive = tokens.directive_at(i)
+        found = _run_of(tokens, i, ">") if tokens[i][0] == ">" else None
+        directive = tokens.directive_at(i) if found else None
         if found and (tokens[found.stop] == "(" or (directive and directive.stop == found.stop)):
             return found
         i = (tokens.partner(i) or i) + 1 if tokens[i] in OPENERS else i + 1
@@ -36,7 +37,7 @@ def _closer(tokens: Tokens, i: int) -> range | None:
 def launches(tokens: Tokens) -> Iterator[tuple[range, range]]:
     """The opening and closing chevrons of each kernel launch."""
     split = []
-    if re.search(r"<\s+<", tokens.text):
+    if _SPACED.search(tokens.text):
         split = [i for i in tokens.find("<", "<<") if tokens[i + 1] in ("<", "<<")]
     done = 0
     for i in sorted(tokens.find("<<<") + split):

@@ -16,10 +16,11 @@ _DISTINCTIVE_LENGTH = 12
 def _candidates(file: File) -> dict[str, dict[str, Entry]]:
     """The file's words that name a field which needs an edit or a finding, and the structs that have it."""
     found: dict[str, dict[str, Entry]] = {}
-    words = file.tokens.positions
-    for name in file.tables.fields:
+    for name in (
+        name for member in file.tokens.among(file.tables.members) for name in file.tables.fields[member]
+    ):
         owner, _, member = name.rpartition(".")
-        if member in words and (entry := file.tables.get(name)):
+        if entry := file.tables.get(name):
             is_same = entry.hip == member and entry.is_available(file.options.rocm)
             if entry.differs or entry.support or not is_same:
                 found.setdefault(member, {})[owner] = entry
@@ -38,7 +39,7 @@ def _owner(file: File, i: int) -> str:
 @rule()
 def fields(file: File) -> Iterator[Result]:
     tokens = file.tokens
-    for member, entries in _candidates(file).items():
+    for member, entries in sorted(_candidates(file).items()):
         in_file = [owner for owner in entries if owner in tokens]
         is_distinctive = len(member) >= _DISTINCTIVE_LENGTH
         if not (in_file or is_distinctive or not member.islower()):

@@ -22,6 +22,9 @@ _BEFORE_USE = frozenset(". -> ## = + - / % | ^ ! ~ ? [ < << <= >= == != += -= *=
 _AFTER_DECLARATOR = frozenset({";", "=", ",", ")", "[", "(", "{", ":", "__attribute__"})
 
 
+_AFTER_DECLARED = _AFTER_DECLARATOR | {"}", ">", "final"}
+
+
 class Declaration(NamedTuple):
     """`kind` is type, alias, function, variable, enumerator, namespace or macro.
 
@@ -52,7 +55,14 @@ class Declarations:
         """Every token that declares this name."""
         if name not in self._by_name:
             words, places = self._tokens.words, self._tokens.positions.get(name, ())
-            self._by_name[name] = [i for i in places if words[i - 1] not in _BEFORE_USE and self.at(i)]
+            last = len(words) - 1
+            likely = (
+                i
+                for i in places
+                if words[i - 1] not in _BEFORE_USE
+                and (i == last or words[i + 1] in _AFTER_DECLARED or words[i - 1] in ("define", "namespace"))
+            )
+            self._by_name[name] = [i for i in likely if self.at(i)]
         return self._by_name[name]
 
     def visible_at(self, i: int) -> int | None:
@@ -73,6 +83,8 @@ class Declarations:
         tokens = self._tokens
         before, after = tokens[i - 1], tokens[i + 1]
         if before in _BEFORE_USE or after in ("##", ".", "->"):
+            return None
+        if before in ("(", "{", ";") and after == "(":
             return None
         if directive := tokens.directive_at(i):
             macro = tokens.macro(directive)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import ctypes
 import re
+import sys
+from array import array
 from collections.abc import Sequence
 from itertools import compress, repeat
 from operator import add, sub
@@ -18,7 +20,6 @@ _ARGUMENTS = (*libclang.CUDA_ARGUMENTS, "-fms-extensions", "-undef")
 _COMMENT = 4
 _INTS_PER_TOKEN = 4 + ctypes.sizeof(ctypes.c_void_p) // 4
 _IS_CODE = bytes(kind != _COMMENT for kind in range(256))
-_IS_COMMENT = bytes(kind == _COMMENT for kind in range(256))
 
 
 class Lexed(NamedTuple):
@@ -58,17 +59,21 @@ def _read_tokens(unit: int, name: str, text: str) -> Lexed:
     file = clang.clang_getFile(unit, name.encode())
     first = clang.clang_getLocationForOffset(unit, file, len(_STOP))
     last = libclang.Location(first.pointers, first.position + len(text))
-    array, count = ctypes.c_void_p(), ctypes.c_uint()
-    clang.clang_tokenize(unit, clang.clang_getRange(first, last), array, count)
-    if not array.value:
+    block, count = ctypes.c_void_p(), ctypes.c_uint()
+    clang.clang_tokenize(unit, clang.clang_getRange(first, last), block, count)
+    if not block.value:
         return Lexed(text, [], [], [])
-    fields = memoryview((ctypes.c_char * (count.value * _INTS_PER_TOKEN * 4)).from_address(array.value))
-    ints = fields.cast("B").cast("I")
-    kinds = bytes(ints[0::_INTS_PER_TOKEN].tolist())
-    starts = list(map(sub, ints[1::_INTS_PER_TOKEN].tolist(), repeat(first.position)))
-    ends = list(map(add, starts, ints[2::_INTS_PER_TOKEN].tolist()))
-    clang.clang_disposeTokens(unit, array, count)
-    ends[-1] = min(ends[-1], len(text))
-    is_code, is_comment = kinds.translate(_IS_CODE), kinds.translate(_IS_COMMENT)
-    comments = list(zip(compress(starts, is_comment), compress(ends, is_comment), strict=True))
-    return Lexed(text, list(compress(starts, is_code)), list(compress(ends, is_code)), comments)
+    data = ctypes.string_at(block.value, count.value * _INTS_PER_TOKEN * 4)
+    clang.clang_disposeTokens(unit, block, count)
+    fields = array("I", data)
+    places, lengths = fields[1::_INTS_PER_TOKEN], fields[2::_INTS_PER_TOKEN]
+    lengths[-1] = min(lengths[-1], len(text) - (places[-1] - first.position))
+    kinds = data[0 if sys.byteorder == "little" else 3 :: _INTS_PER_TOKEN * 4]
+    is_code = kinds.translate(_IS_CODE)
+    starts = list(map(sub, compress(places, is_code), repeat(first.position)))
+    ends = list(map(add, starts, compress(lengths, is_code)))
+    comments, at = [], -1
+    while (at := kinds.find(_COMMENT, at + 1)) >= 0:
+        start = places[at] - first.position
+        comments.append((start, start + lengths[at]))
+    return Lexed(text, starts, ends, comments)

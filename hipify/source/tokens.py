@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+from array import array
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -35,13 +37,26 @@ class Tokens:
         self.words = [lexed[start:end] for start, end in zip(raw.starts, raw.ends, strict=True)]
         join_splices(raw, self.words)
         self.directives = find_directives(raw, self.words)
-        self.starts, self.ends, self.comments = raw.starts, raw.ends, raw.comments
+        self.starts: Sequence[int] = raw.starts
+        self.ends: Sequence[int] = raw.ends
+        self.comments = raw.comments
         self._lexed = lexed
         self._directive_starts = [directive.first for directive in self.directives]
         positions = defaultdict(list)
         for i, word in enumerate(self.words):
             positions[word].append(i)
-        self.positions: dict[str, list[int]] = dict(positions)
+        self.positions: dict[str, Sequence[int]] = dict(positions)
+
+    def compact(self) -> None:
+        """Shrinks the tokens to a third, for keeping."""
+        self.words[:] = map(sys.intern, self.words)
+        self.starts, self.ends = array("I", self.starts), array("I", self.ends)
+        self.positions = {
+            sys.intern(word): tuple(at) if len(at) == 1 else array("I", at)
+            for word, at in self.positions.items()
+        }
+        for derived in ("brackets", "_line_starts"):
+            vars(self).pop(derived, None)
 
     def __len__(self) -> int:
         return len(self.words)
@@ -61,10 +76,10 @@ class Tokens:
 
     def find(self, *words: str, within: range | None = None) -> list[int]:
         """Where any of these spellings stands, in order."""
-        found = [self.positions[word] for word in words if word in self.positions]
+        found = [*filter(None, map(self.positions.get, words))]
         if within is not None:
             found = [at[bisect_left(at, within.start) : bisect_left(at, within.stop)] for at in found]
-        return found[0][:] if len(found) == 1 else sorted(chain.from_iterable(found))
+        return list(found[0]) if len(found) == 1 else sorted(chain.from_iterable(found))
 
     def among(self, words: frozenset[str]) -> frozenset[str]:
         """Those of the words that the file has; `positions.keys() & words` would walk all of them."""

@@ -45,6 +45,7 @@ class Worker:
             raise WorkerLost(f"could not be started ({error})") from error
         finally:
             childs_end.close()
+        self.pid: int = self._process.pid
 
     def send(self, *request: object) -> None:
         try:
@@ -63,7 +64,10 @@ class Worker:
             raise error
         return answer
 
-    def close(self) -> None:
+    def stop(self) -> None:
         self.connection.close()
         self._process.kill()
+
+    def close(self) -> None:
+        self.stop()
         self._process.join()

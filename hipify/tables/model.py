@@ -97,7 +97,11 @@ class Tables:
         # Words that need an edit or a finding; names that HIP spells and treats alike are not among them.
         self.active = frozenset(active).union(heads)
         self.scopes = frozenset(scopes).union(heads)
-        self.fields = tuple(fields)
+        # The `type.member` names, by member.
+        self.fields: dict[str, list[str]] = {}
+        for name in fields:
+            self.fields.setdefault(name.rpartition(".")[2], []).append(name)
+        self.members = frozenset(self.fields)
         self.adapted = frozenset(adapted)
 
     def __contains__(self, name: str) -> bool:
