@@ -1,0 +1,48 @@
+import ast
+import re
+from pathlib import Path
+
+from hipify.options import Options
+from hipify.project.run import all_codes
+from scripts import document_findings
+
+REPOSITORY = Path(__file__).parent.parent
+PAGES = [REPOSITORY / "README.md", *REPOSITORY.glob("docs/*.md"), *REPOSITORY.glob("examples/*/README.md")]
+LAYERS = ("source", "tables", "rules", "project", "report", "build", "integrations", "cli")
+
+
+def test_the_findings_page_is_current():
+    assert document_findings.PAGE.read_text() == document_findings.page(), (
+        "run python -m scripts.document_findings"
+    )
+
+
+def test_every_code_in_the_manual_exists():
+    known = {code.id for code in all_codes()}
+    for page in PAGES:
+        assert set(re.findall(r"\bHIP\d{3}\b", page.read_text())) <= known, page
+
+
+def test_every_link_leads_somewhere():
+    for page in PAGES:
+        for target, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", page.read_text()):
+            path = page.parent / target if target else page
+            assert path.exists(), (page, target)
+            if anchor:
+                headings = re.findall(r"(?m)^#+ (.*)", path.read_text())
+                assert anchor in [
+                    re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings
+                ], page
+
+
+def test_every_option_is_documented():
+    text = (REPOSITORY / "docs/configuration.md").read_text()
+    assert [field for field in Options._fields if f"| `{field.replace('_', '-')}` |" not in text] == []
+
+
+def test_lower_folders_never_import_higher_ones():
+    for rank, layer in enumerate(LAYERS):
+        for path in (REPOSITORY / "hipify" / layer).rglob("*.py"):
+            for node in ast.walk(ast.parse(path.read_text())):
+                if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("hipify."):
+                    assert node.module.split(".")[1] not in LAYERS[rank + 1 :], path
