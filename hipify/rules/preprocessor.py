@@ -135,15 +135,35 @@ def cuda_macros(file: File) -> Iterator[Result]:
     for chain in file.reach.chains:
         if chain.key in file.reach.levels:
             yield from _in_conditionals(file, chain)
-    for i in tokens.find(ARCH, *VERSIONS):
+    for i in tokens.find(*CUDA_MACROS):
         name, directive = tokens[i], tokens.directive_at(i)
         if directive and (directive.name != "define" or i == directive.body.start):
             continue
         if _is_projects(file, name) or not file.is_toolkit(i) or "##" in (tokens[i - 1], tokens[i + 1]):
             continue
-        if is_defined_test(tokens, i):
+        if name in worlds.COMPILER_IDENTITY:
+            # Beside HIP's own macro, or under a test that was kept, it still asks for nvcc.
+            if file.is_reached(i) and not (
+                directive and tokens.find(*worlds.HIP_COMPILER, within=directive.body)
+            ):
+                yield file.replace(i, _presence_twin(name))
+        elif is_defined_test(tokens, i):
             yield file.replace(i, _presence_twin(name))
         else:
             yield from (file.replace(i, _stand_in(name, Levels())), Need("versions", i))
             code = ARCH_TEST if name == ARCH else VERSION_TEST
             yield file.finding(code, i, f"`{name}` is given the value of {_assumption(name, Levels())}")
+
+
+@rule("__CUDA__")
+def clang_qualifiers(file: File) -> Iterator[Result]:
+    """Clang, unlike nvcc, refuses device calls in a host function's device pass; projects qualify those."""
+    tokens = file.tokens
+    for chain in () if file.is_hip else file.reach.chains:
+        if any(map(worlds.is_amd_macro, file.reach.macros_in(chain))):
+            continue
+        for test, body in zip(chain.tests, chain.bodies, strict=True):
+            macro = tokens.macro(tokens.directive_at(body.start))
+            words = set(tokens.spell(macro.body)) if macro and macro.body.stop == body.stop else set()
+            if words == {"__host__", "__device__"}:
+                yield from (file.replace(i, "__HIP__") for i in tokens.find("__CUDA__", within=test.body))

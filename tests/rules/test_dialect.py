@@ -233,3 +233,30 @@ def test_what_nvcc_tolerates_compiles(port, rocm, source):
 def test_plain_initialisers_need_nothing(port):
     source = "void f(float x) { dim3 grid{4, 1}; float v[] = {x, 2.f}; }\n"
     assert port("#include <cuda_runtime.h>\n" + source).text == "#include <hip/hip_runtime.h>\n" + source
+
+
+def test_a_namespaces_overload_reaches_the_half_function_that_it_wraps(port, rocm, rocm57):
+    ported = port(
+        """#include <cuda_fp16.h>
+        namespace own {
+        struct Half { __half value; };
+        __device__ Half __ldg(const Half* p) { return {__ldg(&p->value)}; }
+        __device__ Half __hadd(Half a, Half b) { return {__hadd(a.value, b.value)}; }
+        }
+        __global__ void k(own::Half* p, __half* q, int* n) {
+          *p = __hadd(__ldg(p), *p);
+          *q = __hadd(__ldg(q), hexp(*q));
+          *n = __hadd(__ldg(n), 2);
+        }
+        """
+    )
+    rocm.compile(ported.path(), "-Wall", "-Werror")
+    rocm57.compile(ported.path(), "-fsyntax-only")
+
+
+def test_the_half_lookup_rule_and_its_header_name_the_same_functions():
+    from hipify.resources import template_environment
+    from hipify.rules.half_lookup import NAMES
+
+    header = template_environment().get_template("support/half_lookup.h.j2").render()
+    assert re.findall(r"(?m)^HIPIFY_FORWARD\((\w+)\)", header) == NAMES

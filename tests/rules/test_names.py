@@ -159,4 +159,4 @@ def test_a_pasted_name_with_no_counterpart_is_reported_at_the_call(port):
 
 def test_an_alias_that_gives_hipcub_the_name_of_cub_stays(port):
     text = "#ifdef USE_ROCM\n#include <hipcub/hipcub.hpp>\nnamespace cub = hipcub;\n#endif\ncub::Sum sum;\n"
-    assert port(text).text.endswith(text.replace("cub::Sum", "hipcub::Sum"))
+    assert port(text).text.endswith(text)

@@ -103,3 +103,31 @@ def test_a_version_outside_a_test(port, rocm):
     ported = port("#include <cuda_runtime.h>\nint version() { return CUDART_VERSION; }\n")
     assert ported.lines("HIP202") == [2]
     rocm.compile(ported.path(), "-fsyntax-only", "--cuda-host-only")
+
+
+def test_the_compilers_macro_as_a_value(port, rocm):
+    source = "#ifdef __NVCC__\n#define BY __NVCC__\n#else\n#define BY 0\n#endif\nstatic_assert(BY == 1);\n"
+    rocm.compile(port(source).path(), "-fsyntax-only")
+    kept = "#define GPU (defined(__CUDACC__) || defined(__HIPCC__))\n"
+    assert port({"a.h": kept}).text == kept
+
+
+def test_qualifiers_meant_for_clang_apply_but_its_nvidia_builtins_do_not(port, rocm):
+    ported = port(
+        """#if defined(__clang__) && defined(__CUDA__) && defined(__CUDA_ARCH__)
+        #define ANYWHERE __device__ __host__
+        #else
+        #define ANYWHERE
+        #endif
+        ANYWHERE inline float from_bits(unsigned bits) {
+        #if defined(__clang__) && defined(__CUDA__)
+          return __nvvm_bitcast_i2f(bits);
+        #elif defined(__CUDA_ARCH__)
+          return __uint_as_float(bits);
+        #else
+          return bits;
+        #endif
+        }
+        """
+    )
+    rocm.compile(ported.path(), "-fsyntax-only")
