@@ -1,10 +1,13 @@
 import os
+import re
 import subprocess
+import sysconfig
 from pathlib import Path
 
 import pytest
 
 import hipify
+from hipify.build.cuda import CudaToolchain
 from hipify.cli import main
 
 REPOSITORY = Path(__file__).parent.parent
@@ -121,3 +124,61 @@ def rocm():
 @pytest.fixture(scope="session")
 def rocm57():
     return _find_rocm("HIPIFY_TEST_ROCM_57", "5.7")
+
+
+@pytest.fixture(scope="session")
+def binary():
+    return Binary
+
+
+class Binary:
+    def __init__(self, path):
+        self.path = path
+
+    @property
+    def architectures(self):
+        found = re.findall(rb"hipv4-amdgcn-amd-amdhsa--(gfx[0-9a-f]+)", self.path.read_bytes())
+        return {name.decode() for name in found}
+
+    @property
+    def needed(self):
+        """The shared libraries that it loads, without their versions."""
+        table = subprocess.run(
+            ["readelf", "-d", self.path], capture_output=True, text=True, check=True
+        ).stdout
+        return {line.split("[")[1].split(".so")[0] for line in table.splitlines() if "(NEEDED)" in line}
+
+    def run(self):
+        return subprocess.run([self.path], capture_output=True, text=True, check=True).stdout
+
+
+@pytest.fixture(scope="session")
+def nvcc():
+    """Not on every machine, and not needed by the product, so CI may skip these tests too."""
+    try:
+        return CudaToolchain()
+    except hipify.HipifyError as error:
+        pytest.skip(str(error))
+
+
+@pytest.fixture
+def shell(rocm):
+    """Runs a build tool with this Python's programs on PATH and the test ROCm; gives both its streams."""
+
+    def run(*command, cwd=None, status=0, **variables):
+        path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
+        chosen = dict.fromkeys(["HIPIFY_ARCH", "HIPIFY_BACKEND", "PYTORCH_ROCM_ARCH"], "")
+        done = subprocess.run(
+            list(map(str, command)),
+            cwd=cwd,
+            env={**os.environ, **chosen, "PATH": path, "ROCM_PATH": str(rocm.prefix), **variables},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+        )
+        assert bool(done.returncode) == bool(status), done.stdout[-6000:]
+        assert "Traceback" not in done.stdout
+        return done.stdout
+
+    return run

@@ -70,8 +70,7 @@ class AmdToolchain(Toolchain):
             after.append(f"-L{folder}")
             if not self.rocm.is_system_wide:
                 after += self.linker_option("-rpath", str(folder))
-            if not (folder / "libhsa-runtime64.so.1").exists():
-                # A ROCm for compiling only: the libraries that its own libraries need are missing.
+            if self.rocm.is_for_compiling_only():
                 after += self.linker_option("--allow-shlib-undefined")
         after += ["-lamdhip64", "-pthread", *settings.link_flags]
         return self._checked(before), self._checked(after)
@@ -87,13 +86,18 @@ class AmdToolchain(Toolchain):
             refuse_characters(words, "$`\\\"' \t;&|<>()*?#", "hipcc (set HIP_CLANG_PATH to avoid it)")
         return words
 
+    def location_flags(self) -> list[str]:
+        """Tell clang where this ROCm is."""
+        version = ".".join(map(str, self.rocm.hip_version))
+        flags = [f"--rocm-path={self.rocm.prefix}", f"--hip-version={version}"]
+        if self._device_libraries:
+            flags.append(f"--rocm-device-lib-path={self._device_libraries}")
+        return flags
+
     def _device_flags(self, relocatable: bool) -> list[str]:
         flags = [f"--offload-arch={name}" for name in self.architectures]
         if not self.uses_shell:
-            version = ".".join(map(str, self.rocm.hip_version))
-            flags += [f"--rocm-path={self.rocm.prefix}", f"--hip-version={version}"]
-            if self._device_libraries:
-                flags.append(f"--rocm-device-lib-path={self._device_libraries}")
+            flags += self.location_flags()
         return [*flags, "-fgpu-rdc"] if relocatable else flags
 
     def _has_compiler_runtime(self) -> bool:

@@ -96,6 +96,12 @@ def describe(
     return _Reader(root.resolve(), config, platform, overrides or Settings(), relocatable).read()
 
 
+def configured_defaults(config: Config) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The GPUs of both vendors, and the launcher."""
+    table = _Table(config, "build", config.build, _BUILD_KEYS)
+    return split_architectures(table.strings("arch")), table.strings("launcher")
+
+
 class _Reader:
     def __init__(self, root: Path, config: Config, platform: str, overrides: Settings, relocatable: bool):
         self._root = root
@@ -103,6 +109,7 @@ class _Reader:
         self._overrides = overrides
         self._force_relocatable = relocatable
         self._build = _Table(config, "build", config.build, _BUILD_KEYS)
+        self._defaults = configured_defaults(config)
         self._tables = self._build.table("targets", None)
         translation = Settings(include_dirs=tuple(map(self._path, config.options.get("include-dirs", ()))))
         self._common = self._settings(self._build) + translation
@@ -116,9 +123,8 @@ class _Reader:
             skip = frozenset(self._excluded(self._build))
             settings = self._common + self._overrides
             targets = (discover_target(self._root, settings, skip=skip, relocatable=self._relocatable()),)
-        architectures = split_architectures(self._build.strings("arch"))
+        architectures, launcher = self._defaults
         own = tuple(name for name in architectures if name.startswith("sm_") == (self._platform == "nvidia"))
-        launcher = self._build.strings("launcher")
         return Description(targets, bool(self._tables.values), own, launcher, self._mappings)
 
     def _target(self, name: str, dependants: tuple[str, ...]) -> Target:

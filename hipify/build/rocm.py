@@ -37,6 +37,11 @@ class Rocm:
         found = self._first("lib/libamdhip64.so", "lib64/libamdhip64.so", "lib/*-linux-*/libamdhip64.so")
         return found.parent if found else None
 
+    def is_for_compiling_only(self) -> bool:
+        """Whether the libraries that its own libraries need are missing."""
+        folder = self.library_dir()
+        return folder is not None and not (folder / "libhsa-runtime64.so.1").exists()
+
     def device_libraries(self) -> Path | None:
         """The folder of the bitcode that device code is linked with."""
         if folder := os.environ.get("HIP_DEVICE_LIB_PATH"):

@@ -5,9 +5,14 @@ from __future__ import annotations
 import argparse
 import os
 import shlex
+import sys
+from dataclasses import replace
 from pathlib import Path
 
+from hipify.build import BuildOptions, Description, Settings, build, describe, find_toolchain
 from hipify.errors import HipifyError
+from hipify.project.config import load_config
+from hipify.report.text import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,6 +34,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="amd",
         help="nvidia builds the HIP sources with nvcc, to test a port without an AMD GPU (default: amd)",
     )
+    parser.add_argument(
+        "--compile-commands",
+        metavar="FILE",
+        type=Path,
+        help="take the units and their flags from the CUDA build's compile_commands.json",
+    )
     repeated("--target", metavar="NAME", dest="only", help="build only this target; may be repeated")
     repeated("-D", metavar="NAME[=VALUE]", dest="defines", help="define a macro, over the configured value")
     repeated("-I", metavar="DIR", dest="include_dirs", help="also look for headers here")
@@ -44,9 +55,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from hipify.build import BuildOptions, Settings, build, describe, find_toolchain
-    from hipify.project.config import load_config
-
     root = args.tree
     if not root.is_dir():
         raise HipifyError(f"{root}: {'not a folder' if root.exists() else 'no such folder'}")
@@ -57,6 +65,8 @@ def run(args: argparse.Namespace) -> int:
         library_dirs=tuple(Path(folder).resolve() for folder in args.library_dirs),
     )
     project = describe(root, config, args.platform, overrides, relocatable=args.relocatable_device_code)
+    if args.compile_commands:
+        project = _from_database(project, args, overrides)
     architectures = args.architectures or os.environ.get("HIPIFY_ARCH", "").split() or project.architectures
     toolchain = find_toolchain(args.platform, architectures, args.rocm_path)
     options = BuildOptions(
@@ -79,6 +89,19 @@ def run(args: argparse.Namespace) -> int:
             )
             print(f"Built {build_dir / target.output if target.output else objects}")
     return 0
+
+
+def _from_database(project: Description, args: argparse.Namespace, overrides: Settings) -> Description:
+    from hipify.build.database import read_database
+
+    if args.platform != "amd":
+        raise HipifyError("--compile-commands converts nvcc's flags for AMD, so it takes no other --platform")
+    database = read_database(
+        args.compile_commands, args.tree.resolve(), overrides, relocatable=args.relocatable_device_code
+    )
+    for warning in database.warnings:
+        print(printable(f"hipify: warning: {warning}"), file=sys.stderr)
+    return replace(project, targets=database.targets, is_configured=False)
 
 
 def _positive(text: str) -> int:

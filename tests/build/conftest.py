@@ -1,5 +1,4 @@
 import os
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -52,29 +51,3 @@ def build(hipify, rocm):
         )
 
     return run
-
-
-@pytest.fixture(scope="session")
-def binary():
-    return Binary
-
-
-class Binary:
-    def __init__(self, path):
-        self.path = path
-
-    @property
-    def architectures(self):
-        found = re.findall(rb"hipv4-amdgcn-amd-amdhsa--(gfx[0-9a-f]+)", self.path.read_bytes())
-        return {name.decode() for name in found}
-
-    @property
-    def needed(self):
-        """The shared libraries that it loads, without their versions."""
-        table = subprocess.run(
-            ["readelf", "-d", self.path], capture_output=True, text=True, check=True
-        ).stdout
-        return {line.split("[")[1].split(".so")[0] for line in table.splitlines() if "(NEEDED)" in line}
-
-    def run(self):
-        return subprocess.run([self.path], capture_output=True, text=True, check=True).stdout
