@@ -29,7 +29,7 @@ _INTRODUCTION = """\
 | note | For information. |
 
 Codes never change their meaning. The severity below is the usual one; an entry says when it varies.
-`hipify explain CODE` prints an entry, and [porting.md](porting.md#silence-a-finding) shows how to silence one.
+`hipify explain CODE` prints an entry. To silence one, see [porting.md](porting.md#silence-a-finding).
 """
 
 

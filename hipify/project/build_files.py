@@ -20,7 +20,7 @@ def convert_build_files(
     tree: Tree, is_selected: Callable[[str], bool], layout: Layout, tables: Tables
 ) -> tuple[dict[str, bytes], list[Finding]]:
     """The new contents of the files that change."""
-    reader, found, findings = Reader(tree.root), {}, []
+    reader, found, findings = Reader(tree), {}, []
     for path, info in tree.files.items():
         if info.link is None and language_of(path) and not is_source(path) and is_selected(path):
             try:

@@ -67,6 +67,9 @@ def _code_ids(names: Sequence[str]) -> set[str]:
 
 
 class Run:
+    # Whether OUT holds this run's files alone, even when they are only a part of their tree.
+    owns_out = False
+
     def __init__(self, source: str, given: Mapping[str, Any], progress: Progress | None = None) -> None:
         self._source, self._progress = source, progress
         self.root = root_of(source)
@@ -74,7 +77,7 @@ class Run:
         self._selected = _code_ids(self.options.select)
         self._ignored = _code_ids(self.options.ignore)
 
-    def _files(self, out: str | None = None) -> Tree:
+    def list_files(self, out: str | None = None) -> Tree:
         return find_files(self._source, self.options.omit, out)
 
     def translate(self, tree: Tree | None = None, file_name: str | None = None) -> Translation:
@@ -82,7 +85,7 @@ class Run:
         from hipify.project.translation import Naming, translate_tree
 
         naming = Naming(rename=lambda path: file_name) if file_name else None
-        return translate_tree(tree or self._files(), self.options, naming, self._progress)
+        return translate_tree(tree or self.list_files(), self.options, naming, self._progress)
 
     def shows(self, finding: Finding) -> bool:
         return finding.code not in self._ignored and (not self._selected or finding.code in self._selected)
@@ -100,7 +103,7 @@ class Run:
         return report._replace(**changes._asdict()) if changes else report
 
     def check(self) -> Report:
-        tree = self._files()
+        tree = self.list_files()
         memo = Memo(tree, self.options, None, table_paths(self.options))
         if remembered := memo.recall():
             return self.report(*remembered)
@@ -143,7 +146,7 @@ class Run:
         try:
             os.makedirs(folder, exist_ok=True)
             with disk.locked(folder, self._waiting):
-                tree = self._files(folder)
+                tree = self.list_files(folder)
                 memo = Memo(tree, self.options, folder, table_paths(self.options), name)
                 if remembered := memo.recall():
                     return self.report(*remembered)
@@ -151,7 +154,7 @@ class Run:
 
                 translation = self.translate(tree, name)
                 self._guard_sources(translation, folder)
-                changes = Writer(translation, folder, force=force).write()
+                changes = Writer(translation, folder, force=force, owns_out=self.owns_out).write()
                 if not changes.failures:
                     memo.remember(translation, _places(translation))
         except OSError as error:
@@ -163,7 +166,7 @@ class Run:
         from hipify.project.writer import Writer
 
         folder, name = self._destination(out)
-        translation = self.translate(self._files(folder), name)
+        translation = self.translate(self.list_files(folder), name)
         return self.report_on(translation, Writer(translation, folder, force=True).changes)
 
     def write_in_place(self, *, force: bool = False) -> Report:

@@ -77,7 +77,13 @@ def translate_tree(
     support = render_support(filter(is_support, needs), tables)
     findings = [*tree.problems, *clashes, *(finding for path in selected for finding in scans[path].findings)]
     findings += (found for each in rewritten.values() for found in each.findings if is_selected(found.path))
-    outputs = list(_outputs(tree, texts, layout, support))
+    build_files: dict[str, bytes] = {}
+    if options.convert_build_files:
+        from hipify.project.build_files import convert_build_files
+
+        build_files, in_build_files = convert_build_files(tree, is_selected, layout, tables)
+        findings += in_build_files
+    outputs = list(_outputs(tree, texts | build_files, layout, support))
     renames = {path: rewritten[path].renames for path in sorted(rewritten) if rewritten[path].renames}
     libraries = {library for path in translated for key, library in facts[path] if key == "toolkit-header"}
     users = {path for path, _ in index.anywhere("warp.uses")}.intersection(translated)

@@ -38,7 +38,9 @@ def content_of(root: str, output: Output) -> Iterable[bytes]:
 class Writer:
     """Plans on construction; `changes` then says what `write` would do."""
 
-    def __init__(self, translation: Translation, out: str, *, force: bool = False) -> None:
+    def __init__(
+        self, translation: Translation, out: str, *, force: bool = False, owns_out: bool = False
+    ) -> None:
         self._root, self._out, self._force = translation.tree.root, out, force
         self._old = read_manifest(out, force=force)
         self._manifest = dict(self._old)
@@ -50,7 +52,8 @@ class Writer:
             f"{os.path.join(self._root, p)}: cannot be read" for p in sorted(self._unread)
         )
         wanted = {output.path for output in translation.outputs}
-        for path in () if translation.tree.is_partial else sorted(self._old.keys() - wanted):
+        removes = owns_out or not translation.tree.is_partial
+        for path in sorted(self._old.keys() - wanted) if removes else ():
             with self._attempt(path):
                 self._plan_removal(path)
         self._leaving = set(self.changes.removed)
