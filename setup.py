@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from setuptools import setup
+from setuptools import Distribution, setup
 from setuptools.command.build_py import build_py
 
 _FILL_CACHE = """
@@ -37,4 +37,11 @@ class BuildWithData(build_py):
         )
 
 
-setup(cmdclass={"build_py": BuildWithData})
+class WithEditableData(Distribution):
+    """An editable install asks for `has_data`, and without it would leave HipifyConfig.cmake out."""
+
+    def has_data(self) -> bool:
+        return True
+
+
+setup(cmdclass={"build_py": BuildWithData}, distclass=WithEditableData)

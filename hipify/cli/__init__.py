@@ -29,7 +29,8 @@ def _overview() -> str:
     return (
         "usage: hipify SRC OUT [options]\n       hipify COMMAND [options]\n\n"
         f"Ports CUDA and NCCL C++ projects to HIP and RCCL.\n\ncommands:\n{commands}\n"
-        "`hipify COMMAND --help` lists a command's options; `hipify --version` gives the release.\n"
+        "`hipify COMMAND --help` lists a command's options; `hipify --version` gives the release,\n"
+        "and `hipify --cmake-dir` the folder of the CMake module.\n"
     )
 
 
@@ -40,6 +41,10 @@ def _dispatch(arguments: list[str]) -> int:
     if arguments[0] in ("-h", "--help", "--version"):
         sys.stdout.write(f"hipify {hipify.__version__}\n" if arguments[0] == "--version" else _overview())
         return 0
+    if arguments[0] in ("--cmake-dir", "--from-cmake"):
+        from hipify.integrations.cmake import command as cmake
+
+        return cmake.main(arguments)
     name = arguments.pop(0) if arguments[0] in _COMMANDS else "translate"
     command = importlib.import_module(f"hipify.cli.{name}")
     if hasattr(command, "main"):

@@ -1,0 +1,1 @@
+"""The CMake module, and the steps that it calls hipify for."""
