@@ -58,8 +58,7 @@ class CudaToolchain(Toolchain):
         return [*self._driver(), "-Xcompiler=-fPIC", *self._device_flags(relocatable)], after
 
     def linker_option(self, *words: str) -> list[str]:
-        # These words, unlike others, nvcc gives to the shell without quotes.
-        return ["-Xlinker", ",".join(f'"{word}"' for word in words)]
+        return _for_linker(words)
 
     def library_name(self, rocm_name: str) -> str:
         names = [name for name, entry in load_build_table().libraries.items() if entry.hip == rocm_name]
@@ -91,13 +90,18 @@ def host_flags(flags: Sequence[str]) -> tuple[str, ...]:
     wrapped: list[str] = []
     for flag in flags:
         if flag.startswith("-Wl,"):
-            # nvcc takes one backslash off, and its shell the other, so $ORIGIN arrives whole.
-            wrapped += ["-Xlinker", re.sub(r"[^\w,./=:+-]", r"\\\\\g<0>", flag.removeprefix("-Wl,"))]
+            wrapped += _for_linker(flag.split(",")[1:])
         elif flag.startswith("-W"):
             wrapped.append(f"-Xcompiler={flag}")
         else:
             wrapped.append(flag)
     return tuple(wrapped)
+
+
+def _for_linker(words: Sequence[str]) -> list[str]:
+    """These words, unlike others, nvcc gives to its shell without quotes, and with only `$` escaped."""
+    refuse_characters(words, '`\\"', "nvcc")
+    return ["-Xlinker", ",".join(f'"{word}"' for word in words)]
 
 
 def _escape_commas(define: str) -> str:

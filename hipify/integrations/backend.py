@@ -12,7 +12,6 @@ from hipify.build.rocm import find_rocm
 from hipify.build.toolchain import split_architectures
 from hipify.errors import HipifyError
 
-
 _NVIDIA_DRIVER = "/dev/nvidiactl"
 
 

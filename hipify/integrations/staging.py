@@ -20,7 +20,7 @@ from hipify.report import text
 _ROOT = os.sep
 
 
-def absolute(path: str | Path) -> Path:
+def absolute(path: str | os.PathLike[str]) -> Path:
     """Links are not resolved, since the compiler's includes do not resolve them either."""
     return Path(os.path.abspath(path))
 

@@ -9,8 +9,8 @@ from hipify.rules.context import File
 
 # The support header `half_lookup` has the same list.
 NAMES = (
-    "__ldg __hadd __hsub __hmul __hdiv __hfma __hneg __habs __hmax __hmin __heq __hne __hlt __hle __hgt __hge "
-    "__hisnan __hisinf __hadd2 __hsub2 __hmul2 __hfma2 __hneg2 hexp hlog hsqrt hrsqrt hrcp hsin hcos"
+    "__ldg __hadd __hsub __hmul __hdiv __hfma __hneg __habs __hmax __hmin __heq __hne __hlt __hle __hgt "
+    "__hge __hisnan __hisinf __hadd2 __hsub2 __hmul2 __hfma2 __hneg2 hexp hlog hsqrt hrsqrt hrcp hsin hcos"
 ).split()
 
 

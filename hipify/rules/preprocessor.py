@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from hipify.rules.analysis import worlds
 from hipify.rules.analysis.reach import OLDEST_IN_USE, Chain, is_defined_test, is_presence_test
-from hipify.rules.analysis.worlds import ARCH, CUDA_MACROS, VERSIONS, Levels
+from hipify.rules.analysis.worlds import ARCH, CUDA_MACROS, Levels
 from hipify.rules.base import Code, Flag, Need, Result, Severity, rule
 from hipify.rules.context import File
 

@@ -3,7 +3,8 @@ import json
 import pytest
 
 FILES = {
-    "src/a.cu": "#include <own.h>\n#include <made.h>\nstatic_assert(ONE + TWO == 3);\n__global__ void k(Stream) {}\n",
+    "src/a.cu": "#include <own.h>\n#include <made.h>\n"
+    "static_assert(ONE + TWO == 3);\n__global__ void k(Stream) {}\n",
     "src/kernel.cpp": "__device__ int lane() { return threadIdx.x; }\n",
     "src/host.cpp": "#include <own.h>\n#ifdef __HIP__\n#error host code\n#endif\nStream stream;\n",
     "src/unlisted.cu": "#error not in the database\n",
@@ -28,7 +29,8 @@ def write(tmp_path, entries):
 def test_units_and_flags_come_from_the_cuda_build(translated, build, binary, tmp_path):
     folder = str(tmp_path / "cuda-build")
     nvcc = (
-        "ccache /usr/local/cuda/bin/nvcc -forward-unknown-to-host-compiler -DONE=1,TWO=2 --options-file flags.rsp"
+        "ccache /usr/local/cuda/bin/nvcc -forward-unknown-to-host-compiler "
+        "-DONE=1,TWO=2 --options-file flags.rsp"
     )
     gpu = (
         "--generate-code=arch=compute_80,code=[sm_80] -Xptxas -O3 -Xcompiler=-fPIC,-Wall -MD -MT a.o -MF a.d"

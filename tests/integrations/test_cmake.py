@@ -47,11 +47,13 @@ def test_a_targets_settings_carry_over(shell, binary, tmp_path, make_tree):
         set(CMAKE_CUDA_FLAGS "-DFROM_VARIABLE -Xcompiler -Wall -arch=sm_80 -maxrregcount=32")
         add_subdirectory(lib)
         configure_file(config.h.in config.h)
-        add_custom_command(OUTPUT made.cu COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_SOURCE_DIR}/made.txt made.cu)
+        add_custom_command(OUTPUT made.cu
+            COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_SOURCE_DIR}/made.txt made.cu)
         add_executable(app main.cpp plain.c)
         hipify_target(app)
         target_sources(app PRIVATE made.cu)
-        set_source_files_properties(main.cpp PROPERTIES LANGUAGE CUDA COMPILE_OPTIONS "-DOWN=\\"a b\\";-lineinfo")
+        set_source_files_properties(main.cpp PROPERTIES LANGUAGE CUDA
+            COMPILE_OPTIONS "-DOWN=\\"a b\\";-lineinfo")
         target_include_directories(app PRIVATE ${CMAKE_BINARY_DIR})
         target_compile_definitions(app PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:ONLY_DEVICE>)
         target_link_libraries(app twice cublas)
@@ -69,10 +71,12 @@ def test_a_targets_settings_carry_over(shell, binary, tmp_path, make_tree):
         {
             "CMakeLists.txt": START + lists,
             "main.cpp": main,
-            "plain.c": "#ifdef ONLY_DEVICE\n#error\n#endif\n#include <cuda_runtime_api.h>\ncudaError_t last;\n",
+            "plain.c": "#ifdef ONLY_DEVICE\n#error\n#endif\n"
+            "#include <cuda_runtime_api.h>\ncudaError_t last;\n",
             "made.txt": "__global__ void made() { __syncwarp(); }\n",
             "config.h.in": "#include <cuda_runtime.h>\ntypedef cudaStream_t Stream;\n",
-            "lib/CMakeLists.txt": "add_library(twice STATIC twice.cu)\ntarget_include_directories(twice PUBLIC .)\n"
+            "lib/CMakeLists.txt": "add_library(twice STATIC twice.cu)\n"
+            "target_include_directories(twice PUBLIC .)\n"
             "set_target_properties(twice PROPERTIES CUDA_SEPARABLE_COMPILATION ON)\nhipify_target(twice)\n",
             "lib/twice.h": "#include <cuda_runtime.h>\n__device__ float twice(float);\n",
             "lib/twice.cu": '#include "twice.h"\n__device__ float twice(float x) { return 2 * x; }\n',
@@ -90,7 +94,8 @@ def test_hipify_torchs_two_functions(shell, binary, tmp_path, make_tree):
         project(p LANGUAGES CXX)
         include(Hipify)
         hipify_enable_language()
-        hipify(CUDA_SOURCE_DIR ${PROJECT_SOURCE_DIR} HEADER_INCLUDE_DIR include other IGNORES "*/skipped/*" "*/x/*")
+        hipify(CUDA_SOURCE_DIR ${PROJECT_SOURCE_DIR} HEADER_INCLUDE_DIR include other
+            IGNORES "*/skipped/*" "*/x/*")
         get_hipified_list("cuda/k.cu;${PROJECT_SOURCE_DIR}/plain.cpp;skipped/s.cu;unknown.txt" sources)
         file(WRITE ${CMAKE_BINARY_DIR}/sources.txt "${sources}")
         list(SUBLIST sources 0 2 sources)
@@ -143,7 +148,9 @@ def test_names_stay_text(shell, tmp_path, make_tree, rocm):
 
 def test_nvcc_builds_the_same_project(shell, nvcc, tmp_path, make_tree):
     lists = START + "add_executable(app a.cu)\ntarget_link_libraries(app CUDA::cudart)\nhipify_target(app)\n"
-    source = make_tree(tmp_path / "source", {"CMakeLists.txt": lists, "a.cu": "__global__ void k() {}\nint main() {}\n"})
+    source = make_tree(
+        tmp_path / "source", {"CMakeLists.txt": lists, "a.cu": "__global__ void k() {}\nint main() {}\n"}
+    )
     shell("cmake", "-S", source, "-B", tmp_path / "b", "-DHIPIFY_ARCH=sm_80")
     shell("cmake", "--build", tmp_path / "b")
     assert b"-arch sm_80" in (tmp_path / "b/app").read_bytes()

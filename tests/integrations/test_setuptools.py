@@ -174,11 +174,11 @@ def test_flags_for_an_unknown_compiler_are_refused():
 
 def test_nvcc_compiles_the_originals(example, shell, nvcc):
     setup = example / "setup.py"
-    extra = 'runtime_library_dirs=["$ORIGIN/lib"], extra_compile_args={"cxx": ["-Werror", '
+    extra = 'runtime_library_dirs=["$ORIGIN/my lib"], extra_compile_args={"cxx": ["-Werror", '
     setup.write_text(setup.read_text().replace('extra_compile_args={"cxx": [', extra))
     shell(*BUILD, "--inplace", cwd=example, HIPIFY_ARCH="sm_80")
     assert b"-arch sm_80" in module(example).read_bytes()
-    assert "[$ORIGIN/lib]" in shell("readelf", "-d", module(example))
+    assert "[$ORIGIN/my lib]" in shell("readelf", "-d", module(example))
     assert not list(example.rglob("hipify_support"))
     call = "import vecmath; vecmath.dot([1], [])"
     assert "differ in length" in shell(

@@ -72,7 +72,8 @@ def _edits(tokens: Tokens, opener: range, closer: range) -> Iterator[tuple[int, 
 
 def as_calls(text: str) -> str:
     tokens = tokenize(text)
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for start, end, new in sorted(edit for pair in launches(tokens) for edit in _edits(tokens, *pair)):
         if start >= done:
             pieces += text[done:start], new

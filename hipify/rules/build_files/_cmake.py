@@ -31,6 +31,8 @@ _BLOCKS = ("if", "function", "macro", "foreach", "while", "block")
 _NVCC_VARIABLE = re.compile(r"NVCC|HIPCC|CMAKE_HIP_FLAGS|(?:CUDA|GPU)\w*(?:FLAG|OPT)|GENCODE", re.IGNORECASE)
 _FALSE = ("", "0", "OFF", "NO", "FALSE", "N")
 _OLD_STANDARDS = ("98", "03", "11")
+# CMake adds --hip-link only to a target with HIP sources of its own, not to one that links such a library.
+_RELOCATABLE_LINK = '"$<$<LINK_LANGUAGE:HIP>:-fgpu-rdc;--hip-link>"'
 
 
 class Survey(NamedTuple):
@@ -61,7 +63,7 @@ def _for_hip(flags: str) -> str:
 
 
 def _relocatable_link(target: str) -> str:
-    return f'target_link_options({target} PUBLIC "$<$<LINK_LANGUAGE:HIP>:-fgpu-rdc>")'
+    return f"target_link_options({target} PUBLIC {_RELOCATABLE_LINK})"
 
 
 class Converter:
@@ -126,9 +128,11 @@ class Converter:
         elif command.name == "set" and re.fullmatch("(CMAKE_)?CUDA_SEPARABLE_COMPILATION", variable):
             if command.value(1).upper() in _FALSE:
                 return True
-            command.after += self._if(command.value(1), ['string(APPEND CMAKE_HIP_FLAGS " -fgpu-rdc")'])
-        elif command.name in ("set", "list") and "CMAKE_CUDA_ARCHITECTURES" == command.value(
-            command.name == "list"
+            flags = ['string(APPEND CMAKE_HIP_FLAGS " -fgpu-rdc")', f"add_link_options({_RELOCATABLE_LINK})"]
+            command.after += self._if(command.value(1), flags)
+        elif (
+            command.name in ("set", "list")
+            and command.value(command.name == "list") == "CMAKE_CUDA_ARCHITECTURES"
         ):
             self._architectures(command)
         elif command.name == "cuda_select_nvcc_arch_flags":
@@ -234,8 +238,8 @@ class Converter:
         if convert_flags(self._document, command, command.arguments[start:stop], for_nvcc=for_nvcc):
             if name == "target_compile_options" and "INTERFACE" not in values:
                 command.after.append(_relocatable_link(command.arguments[0].text))
-            elif "CMAKE_HIP_FLAGS" not in values:
-                command.after.append('add_link_options("$<$<LINK_LANGUAGE:HIP>:-fgpu-rdc>")')
+            else:
+                command.after.append(f"add_link_options({_RELOCATABLE_LINK})")
 
     def _searches(self, command: Command) -> None:
         document = self._document

@@ -174,13 +174,15 @@ class Converter:
             self._document.report_program(posixpath.basename(words[0].lstrip("@-")), first_line)
         compilers = (i for i, word in enumerate(words) if _is_compiler(word, self._facts.compilers))
         compiler = next(compilers, None)
+        is_plain_link = "-o" in words and _STOPS_BEFORE_LINKING.union(["-fgpu-rdc", "-dlink"]).isdisjoint(
+            words
+        )
         if compiler is not None and {"--version", "-V"} & set(words):
             message = "hipcc describes its version differently, so what is read from it will be empty"
             self._document.report(REVIEW, first_line, words[compiler], message)
-        elif compiler is not None and line.kind == "recipe" and self._is_relocatable:
-            if "-o" in words and not _STOPS_BEFORE_LINKING.union(["-fgpu-rdc", "-dlink"]).intersection(words):
-                end = run.words[compiler].end
-                yield Span(end, end), " -fgpu-rdc --hip-link"
+        elif compiler is not None and line.kind == "recipe" and self._is_relocatable and is_plain_link:
+            end = run.words[compiler].end
+            yield Span(end, end), " -fgpu-rdc --hip-link"
         holds_flags = line.kind == "assignment" and line.variable in self._facts.nvcc_flags
         for_nvcc = compiler is not None or (holds_flags and run.function != "shell")
         yield from self._flags(line, run, words, for_nvcc)

@@ -87,7 +87,7 @@ def lines_of(text: str) -> Iterator[Line]:
             in_rule = False
         elif directive:
             line = line._replace(kind=directive[1])
-            definition = (code.split() + ["?"])[1] if directive[1] == "define" else ""
+            definition = [*code.split(), "?"][1] if directive[1] == "define" else ""
         elif code.strip():
             in_rule = ":" in code or in_rule
         yield line

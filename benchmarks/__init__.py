@@ -1,0 +1,1 @@
+"""Measurements on real sources. They download their inputs, and are not tests."""
