@@ -20,7 +20,8 @@ def test_the_findings_page_is_current():
 def test_every_code_in_the_manual_exists():
     known = {code.id for code in all_codes()}
     for page in PAGES:
-        assert set(re.findall(r"\bHIP\d{3}\b", page.read_text())) <= known, page
+        # In quotes it is the new code of an example.
+        assert set(re.findall(r'\bHIP\d{3}\b(?!")', page.read_text())) <= known, page
 
 
 def test_every_link_leads_somewhere():
