@@ -134,11 +134,11 @@ def test_a_fault_in_a_rule_costs_one_file(tmp_path, make_tree, monkeypatch):
     def broken(file):
         raise IndexError("on purpose")
 
-    rules = (*registry().rules, registry().rules[0]._replace(run=broken, triggers=frozenset({"cudaFree"})))
-    faulty = registry()._replace(rules=rules, triggers=registry().triggers | {"cudaFree"})
+    rules = (*registry().rules, registry().rules[0]._replace(run=broken, triggers=frozenset({"cursed"})))
+    faulty = registry()._replace(rules=rules, triggers=registry().triggers | {"cursed"})
     monkeypatch.setattr("hipify.rules.review.registry", lambda: faulty)
     monkeypatch.delenv("HIPIFY_DEBUG")
-    src = make_tree(tmp_path / "src", {"a.cu": KERNEL, "b.cu": "void f() { cudaFree(0); }"})
+    src = make_tree(tmp_path / "src", {"a.cu": KERNEL, "b.cu": "int cursed;"})
     assert [(f.code, f.path) for f in hipify.translate(src, tmp_path / "out").findings] == [
         ("HIP908", "b.cu")
     ]

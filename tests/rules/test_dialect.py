@@ -260,3 +260,23 @@ def test_the_half_lookup_rule_and_its_header_name_the_same_functions():
 
     header = template_environment().get_template("support/half_lookup.h.j2").render()
     assert re.findall(r"(?m)^HIPIFY_FORWARD\((\w+)\)", header) == NAMES
+
+
+def test_a_pragma_in_a_macro_stays_a_pragma(port, rocm):
+    ported = port(
+        "#define TIMES 4\n#define UNROLL #pragma unroll \\\n  TIMES\n#define QUOTED(pragma) #pragma\n"
+        "__global__ void k(float* p, int n) {\n  UNROLL\n  for (int i = 0; i < n; ++i) p[i] = i;\n}\n"
+    )
+    assert '#define UNROLL _Pragma("unroll TIMES")' in ported.text
+    assert "#define QUOTED(pragma) #pragma\n" in ported.text
+    code = rocm.compile(ported.path(), "-S", "-emit-llvm", "-O0", "--cuda-device-only", "-o", "-").stdout
+    assert '"llvm.loop.unroll.count", i32 4' in code
+
+
+def test_a_macro_that_touches_a_string_is_no_suffix(port, rocm):
+    ported = port(
+        'extern "C"__global__ void k() {}\nconst char* at = "in "__FILE__, *name = "__k";  // "a"__b\n'
+    )
+    assert 'extern "C" __global__' in ported.text
+    assert '"in " __FILE__, *name = "__k";  // "a"__b' in ported.text
+    rocm.compile(ported.path(), "-fsyntax-only")

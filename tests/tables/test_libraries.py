@@ -190,7 +190,9 @@ int main() {
   work();
   other.join();
   int expected = 1;
-  bool swapped = count.compare_exchange_strong(expected, 2);
+  volatile auto& shared = count;
+  shared = shared.load();
+  bool swapped = shared.compare_exchange_strong(expected, 2);
   printf("%d %d %g %ld", swapped, expected, sum, most);
 }
 """
