@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
-from hipify.rules.base import Code, Result, Severity, rule
-from hipify.rules.context import File
+from hipify.rules.base import Code, Fact, Result, Severity, rule, survey
+from hipify.rules.context import File, Source
 from hipify.rules.own_overloads import prefer
 from hipify.source.declarations import SPECIFIERS
 
@@ -71,6 +72,33 @@ def _delegates(body: list[str]) -> bool:
     )
 
 
+@survey("operator")
+def assignment_prototypes(source: Source) -> Iterator[Fact]:
+    tokens = source.tokens
+    for i in tokens.find("operator"):
+        close = tokens.partner(i + 2) if tokens[i - 1] == "void" and tokens[i + 2] == "(" else None
+        if close and ";" in (tokens[close + 1], tokens[close + 2]):
+            yield f"prototype:operator{tokens[i + 1]}", ""
+
+
+def _can_give_way(file: File, i: int, body: list[str], operands: list[tuple[str, int]]) -> bool:
+    """Is this a `void operator*=(V&, V)` that is exactly HIP's, and that can become a template?
+
+    HIP's `v *= 2` returns the result of `v *= V{2}`, so that call must not reach one that returns nothing.
+    """
+    tokens = file.tokens
+    symbol, ((left, width), (right, _)) = tokens[i + 1], operands
+    head = " ".join(tokens.spell(range(file.scopes.statement_start(i), i)))
+    statements = [[left, ".", each, symbol, right, ".", each, ";"] for each in "xyzw"[:width]]
+    return (
+        body == ["{", *chain.from_iterable(statements), "}"]
+        and head.endswith("void")
+        and re.search("inline|static", head, re.IGNORECASE) is not None
+        and not tokens.directive_at(i)
+        and not file.neighbours.sees(f"prototype:operator{symbol}")
+    )
+
+
 @rule("operator")
 def vector_operators(file: File) -> Iterator[Result]:
     tokens = file.tokens
@@ -96,15 +124,19 @@ def vector_operators(file: File) -> Iterator[Result]:
         # Before 6.1 HIP also had operators for complex numbers.
         clashes = symbol in _CLASHING or symbol in in_macro or file.options.rocm < (6, 1)
         is_unary = symbol in ("++", "--") and widths[0] > 0
-        if clashes and (all(widths) or is_generic or is_unary):
-            yield from prefer(file, end)
         close = tokens.partner(end + 1) if tokens[end + 1] == "{" else None
+        gives_way = False
         if close and any(widths) and len(spans) == 2 and symbol.rstrip("=") in _ARITHMETIC:
             body = tokens.spell(range(end + 1, close + 1))
             operands = [(name, width) for (_, name), width in zip(parameters, widths, strict=True)]
             hip_has_it = all(w or name in _SCALARS for (name, _), w in zip(parameters, widths, strict=True))
+            gives_way = all(widths) and _can_give_way(file, i, body, operands)
             if hip_has_it and not _delegates(body) and not _is_element_wise(body, symbol, operands):
                 types = ", ".join(type_name for type_name, _ in parameters)
                 yield file.finding(
                     OWN_OPERATOR, i, f"`operator{symbol}({types})` is not plainly element-wise"
                 )
+        if gives_way and tokens[start := file.scopes.statement_start(i)] != "template":
+            yield file.before(start, "template <class...> ")
+        elif not gives_way and clashes and (all(widths) or is_generic or is_unary):
+            yield from prefer(file, end)

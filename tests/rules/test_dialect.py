@@ -48,6 +48,22 @@ int main() {
     rocm57.compile(port(source, rocm="5.7").path(), "-fsyntax-only", "--cuda-host-only")
 
 
+def test_assignment_operators_take_a_scalar_of_another_type(port, rocm):
+    ported = port("""#include <cstdio>
+inline __host__ __device__ void operator*=(float2& a, float2 b) { a.x *= b.x; a.y *= b.y; }
+inline __host__ __device__ void operator*=(float2& a, float b) { a.x *= b; a.y *= b; }
+inline void operator-=(float2& a, float2 b);
+inline void operator-=(float2& a, float2 b) { a.x -= b.x; a.y -= b.y; }
+inline void operator+=(float2& a, float2 b) { a.x += b.x; a.y += b.y; a.y = 7; }
+int main() {
+    float2 v = make_float2(1, 2), w = v;
+    v *= 2; v *= 1.5; v *= w; v -= w; w += w;
+    std::printf("%g %g %g", v.x, v.y, w.y);
+}
+""")
+    assert run_on_host(rocm, ported) == "2 10 7"
+
+
 def test_the_projects_atomics_stay_in_force(port, rocm):
     ported = port(
         "__device__ void atomicMin(float* p, float v) { *p = 12345.f; }\n"
