@@ -15,6 +15,8 @@ RUNTIME = "<hip/hip_runtime.h>"
 _HEADER_SUFFIXES = frozenset({".h", ".hh", ".hpp", ".hxx", ".cuh"})
 # These work only ahead of the first include of their library, wherever that is.
 _CONFIGURE_A_LIBRARY = frozenset({"hipblas_types", "hipblas_gemm"})
+# HIP's runtime header includes <array>, which this one has to precede.
+_BEFORE_RUNTIME = "std_checks"
 _EARLIER_PROLOGUE = r"(?:#(?:include|define) [^\r\n]*(?:\r\n|\n|\r))+#line 1(?:\r\n|\n|\r)"
 
 
@@ -51,7 +53,9 @@ class NeedsByFile:
 def add_prologue(text: str, needs: Sequence[str], support_path: Callable[[str], str]) -> str:
     lines = [
         f'#include "{as_bytes(support_path(need))}"' if is_support(need) else f"#include {need}"
-        for need in sorted(needs, key=lambda need: (need != RUNTIME, is_support(need), need))
+        for need in sorted(
+            needs, key=lambda need: (need != _BEFORE_RUNTIME, need != RUNTIME, is_support(need), need)
+        )
         if not need.startswith("#")
     ] + sorted(need for need in needs if need.startswith("#"))
     earlier = re.match(_EARLIER_PROLOGUE, text)

@@ -27,3 +27,15 @@ def test_it_compiles(port, request, release):
     body = '{ std::printf("%ld", long(std::clock())); }'
     result = port(f"{HEAD}__global__ void k() {body}\nvoid f() {body}\n")
     request.getfixturevalue(release).compile(result.path(), "-Wall", "-Wextra", "-Werror")
+
+
+@pytest.mark.parametrize("release", ["rocm", "rocm57"])
+def test_checked_access_traps_on_the_device(port, request, release):
+    body = "(std::array<int, 2> a, std::optional<int> i, int* p) { *p = a.at(i.value()); }"
+    head = "#include <array>\n#include <optional>\n"
+    assert "std_checks" not in port(f"{head}void f{body}\n").text
+    result = port(f"{head}__global__ void k{body}\nvoid f{body}\n")
+    flags = ("-std=c++17", "-O1", "-S", "-o", "-")
+    compile_ = request.getfixturevalue(release).compile
+    assert "s_trap" in compile_(result.path(), "--cuda-device-only", *flags).stdout
+    assert "__throw_out_of_range_fmt" in compile_(result.path(), "--cuda-host-only", *flags).stdout
