@@ -52,9 +52,9 @@ class Cost(NamedTuple):
 
 
 def numbers_from(script: str, *arguments: str | Path) -> list[float]:
-    done = subprocess.run(
-        [sys.executable, "-c", script, *arguments], check=True, stdout=subprocess.PIPE, text=True
-    )
+    done = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stderr)
     return [float(word) for word in done.stdout.splitlines()[-1].split()]
 
 
@@ -115,9 +115,14 @@ def compare(bench: Bench, perl: Path, sources: Path) -> None:
     )
     # The first run fills the cache of tables and templates that a wheel comes with.
     bench.hipify(sources, out=(kept := bench.fresh()))
-    cold = bench.median(lambda: bench.hipify(sources).seconds)
-    bench.ratio("cold run, against hipify-perl", bench.median(lambda: bench.perl(perl, sources)), cold, 10)
-    bench.ratio("cold run, against PyTorch's hipify()", bench.median(lambda: bench.torch(sources)), cold, 1.5)
+    # In turns, so that a machine whose speed drifts treats all three alike.
+    rounds = [
+        (bench.hipify(sources).seconds, bench.perl(perl, sources), bench.torch(sources))
+        for _ in range(bench.runs)
+    ]
+    cold, by_perl, by_torch = map(statistics.median, zip(*rounds, strict=True))
+    bench.ratio("cold run, against hipify-perl", by_perl, cold, 10)
+    bench.ratio("cold run, against PyTorch's hipify()", by_torch, cold, 1.5)
     unchanged = bench.median(lambda: bench.hipify(sources, out=kept).seconds)
     bench.ratio("nothing changed, against a cold run", cold, unchanged, 5)
     kernels = [path for path in lines if path.suffix == ".cu" and b"__global__" in path.read_bytes()]
@@ -151,7 +156,7 @@ def main() -> int:
     parser.add_argument("rocm", type=Path, help="a prefix with bin/hipify-perl")
     parser.add_argument("--pytorch", type=Path, help="PyTorch's unpacked source (default: fetch Debian's)")
     parser.add_argument("--sources", type=Path)
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=5)
     arguments = parser.parse_args()
     compileall.compile_dir(resources.PACKAGE, quiet=1)  # as pip does when it installs
     with tempfile.TemporaryDirectory() as name:

@@ -68,6 +68,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         status = _dispatch(list(sys.argv[1:] if arguments is None else arguments))
         sys.stdout.flush()
+        if arguments is None:
+            gc.freeze()  # the process is about to end, and need not look for garbage first
         return status
     except HipifyError as error:
         print("\n".join(f"hipify: {printable(line)}" for line in str(error).split("\n")), file=sys.stderr)

@@ -10,10 +10,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 _BLOCK = 1 << 20
+_NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 
 
 def blocks_of(path: str) -> Iterator[bytes]:
-    with open(path, "rb") as file:
+    with open(path, "rb", buffering=0) as file:
         while block := file.read(_BLOCK):
             yield block
 
@@ -46,13 +47,14 @@ def partial_name(path: str) -> str:
     return os.path.join(folder, f".hipify-partial-{digest_of([os.fsencode(name)])[:12]}")
 
 
-@contextmanager
-def _replacing(path: str) -> Iterator[str]:
+def _replace(path: str, create: Callable[[str], None]) -> None:
     partial = partial_name(path)
-    with suppress(FileNotFoundError):
-        os.unlink(partial)
     try:
-        yield partial
+        try:
+            create(partial)
+        except FileExistsError:
+            os.unlink(partial)
+            create(partial)
         os.replace(partial, path)
     except BaseException:
         with suppress(OSError):
@@ -61,15 +63,21 @@ def _replacing(path: str) -> Iterator[str]:
 
 
 def write_file(path: str, blocks: Iterable[bytes], mode: int = 0o644) -> None:
-    with _replacing(path) as partial:
-        with open(partial, "xb") as file:
-            file.writelines(blocks)
+    def create(partial: str) -> None:
+        descriptor = os.open(partial, _NEW_FILE, mode)
+        try:
+            for block in blocks:
+                while block:
+                    block = block[os.write(descriptor, block) :]
+        finally:
+            os.close(descriptor)
         os.chmod(partial, mode)
+
+    _replace(path, create)
 
 
 def write_link(path: str, target: str) -> None:
-    with _replacing(path) as partial:
-        os.symlink(target, partial)
+    _replace(path, lambda partial: os.symlink(target, partial))
 
 
 @contextmanager

@@ -7,6 +7,7 @@ import posixpath
 import stat
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from typing import NamedTuple
 
 from hipify.errors import HipifyError, describe
@@ -169,6 +170,7 @@ def is_outside(path: str) -> bool:
     return path == ".." or path.startswith("../")
 
 
+@lru_cache(maxsize=4096)
 def relative_path(target: str, folder: str) -> str:
     """From one place under a root to another, without asking for the current folder."""
     return posixpath.relpath("/" + target, "/" + folder)

@@ -17,7 +17,7 @@ class Index:
     def __init__(
         self, includes: Mapping[str, Mapping[str, Resolution]], facts: Mapping[str, Sequence[Fact]]
     ) -> None:
-        self.includes = includes
+        self.includes, self._surveyed = includes, facts
         children = {
             path: sorted({r.target for r in includes[path].values() if r.kind == "project"} & includes.keys())
             for path in sorted(includes)
@@ -45,6 +45,10 @@ class Index:
                 self._values[path, key].append(value)
         self.cuda_files = self._compiled_by_nvcc(children)
         self.native_warps = self._native_warps()
+
+    def __reduce__(self) -> tuple[type[Index], tuple[object, ...]]:
+        """A worker builds it again faster than it could be pickled whole."""
+        return Index, (self.includes, self._surveyed)
 
     def _paths(self, path: str, mask: int) -> Iterator[str]:
         members = self._members[self._place[path][0]]

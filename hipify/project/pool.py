@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import pickle
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -17,7 +18,7 @@ from hipify.source.worker import Worker, WorkerLost
 Progress = Callable[[str, int, int], None]
 # Less source than this is done before a second process has started.
 _BYTES_PER_WORKER = 200 << 10
-_CHUNK = 128 << 10
+_CHUNK = 96 << 10
 
 
 def _cores() -> int:
@@ -59,9 +60,11 @@ class Pool:
     def tell_all(self, method: str, *arguments: object) -> None:
         if not self._workers:
             self._workspace(method, *arguments)
+            return
+        request = pickle.dumps((method, *arguments))
         try:
             for worker in self._workers:
-                worker.send(method, *arguments)
+                worker.send_pickled(request)
             for worker in self._workers:
                 worker.receive()
         except WorkerLost as lost:
@@ -100,13 +103,16 @@ class Pool:
         homes = range(len(self._workers))
         queues = [self._chunks([path for path in paths if self._home.get(path, 0) == n]) for n in homes]
         busy: dict[Any, tuple[int, list[str]]] = {}
-        idle = list(homes)
+        idle, is_lexed = list(homes), all(path in self._home for path in paths)
         chunk: list[str] = []
         try:
             while busy or any(queues):
-                while idle and any(queues):
-                    n = idle.pop()
-                    chunk = queues[n].pop() if queues[n] else max(queues, key=len).pop(0)
+                while idle:
+                    n, longest = idle.pop(), max(queues, key=len)
+                    # Another worker's chunk has to be lexed again, which its last one is not worth.
+                    if not queues[n] and len(longest) <= is_lexed:
+                        continue
+                    chunk = queues[n].pop() if queues[n] else longest.pop(0)
                     self._home.update(dict.fromkeys(chunk, n))
                     self._workers[n].send(method, chunk)
                     busy[self._workers[n].connection] = n, chunk

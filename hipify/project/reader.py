@@ -13,9 +13,9 @@ from hipify.source.encoding import Encoding, as_path, decode
 from hipify.source.tokens import Tokens, tokenize_all
 
 _BATCH = 256 << 10
-# Bytes of source. Tokens take some thirty times the room of their text, and ten when compacted.
+# Bytes of source. Tokens take some twenty times the room of their text, and eight when compacted.
 _RECENT_TOKENS = 3 << 20
-_COMPACTED_TOKENS = 12 << 20
+_COMPACTED_TOKENS = 24 << 20
 _KEPT_TEXT = 32 << 20
 _WORD_BYTES = bytes(c if (chr(c).isalnum() and c < 128) or c == 95 else 32 for c in range(256))
 _INCLUDE = re.compile(r'#[ \t]*(?:include|include_next|import)[ \t]*(<[^<>\n]+>|"[^"\n]+")')
@@ -61,7 +61,7 @@ class Reader:
             if self._text_size > _KEPT_TEXT:
                 self._texts, self._text_size = {}, 0
             if (data := self._contents.get(path)) is None:
-                with open(os.path.join(self._root, path), "rb") as file:
+                with open(os.path.join(self._root, path), "rb", buffering=0) as file:
                     data = file.read()
             decoded = decode(data)
             self._texts[path] = Text(*decoded) if decoded else None
@@ -91,6 +91,10 @@ class Reader:
                     self._keep(lexed, tokens)
                     yield lexed, tokens
                 batch, size = {}, 0
+
+    def compact_if_old(self, path: str) -> None:
+        if path in self._tokens and path not in self._recent:
+            self._tokens[path].compact()
 
     def _keep(self, path: str, tokens: Tokens) -> None:
         """Recent files stay as they are; older ones are compacted, for as long as there is room."""

@@ -69,7 +69,8 @@ class Resolver:
                     doubtful.append((path, spelled))
                 else:
                     resolved[path][spelled] = self._searched[folder, spelled] = found
-                    self._named_in_full.update([found.target] * ("/" in spelled))
+                    if "/" in spelled and found.kind == "project":
+                        self._named_in_full.add(found.target)
         for path, spelled in doubtful:
             resolved[path][spelled] = self._own_or_toolkit(path, spelled)
         return resolved
@@ -103,7 +104,8 @@ class Resolver:
             if path and not (is_toolkit and is_outside(path)):
                 return Resolution("project", path, base)
         if is_toolkit:
-            return None
+            may_be_own = self._has_links or posixpath.basename(name) in self._by_name
+            return None if may_be_own else Resolution("toolkit", name)
         if not is_quoted and _is_system(name):
             return Resolution("system")
         if found := self._by_tail(folder, name):

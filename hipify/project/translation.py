@@ -59,7 +59,10 @@ def translate_tree(
     pool = Pool(Workspace(tree, options, tables), sizes, options.jobs, progress)
     try:
         scans, includes, probed = _scan(pool, list(sizes), Resolver(tree, options.include_dirs, tables))
-        facts = {path: [*scan.facts, *_include_facts(includes[path], tables)] for path, scan in scans.items()}
+        facts = {
+            path: [*scan.facts, *dict.fromkeys(_include_facts(includes[path], tables))]
+            for path, scan in scans.items()
+        }
         index = Index(includes, facts)
         selected = [path for path in sorted(scans) if is_selected(path)]
         translated = [path for path in selected if scans[path].interest != "refused"]

@@ -186,4 +186,6 @@ class Workspace:
                 changed = None if text == tokens.text else text
                 result = Rewritten(path, changed, encoding, result.findings + findings, needs, renames)
             done.append(result)
+            self._forget(path)
+            self._reader.compact_if_old(path)
         return done

@@ -49,7 +49,7 @@ def launches(tokens: Tokens) -> Iterator[tuple[range, range]]:
 
 @rule("<<<", "<<", "<", cuda_only=True)
 def spaced_chevrons(file: File) -> Iterator[Result]:
-    for pair in launches(file.tokens):
+    for pair in file.source.derived(launches):
         for span, spelling in zip(pair, ("<<<", ">>>"), strict=True):
             if len(span) > 1 and file.tokens.text_of(span) != spelling:
                 yield file.replace(span, spelling)

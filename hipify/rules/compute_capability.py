@@ -35,13 +35,15 @@ def _is_of_properties(file: File, i: int) -> bool:
     tokens = file.tokens
     if tokens[i - 1] not in (".", "->") or tokens[i + 1] in ("(", "="):
         return False
-    if owner := file.owner_type(i):
-        return owner in _PROPERTIES
     # Such as `getCurrentDeviceProperties()->major`, declared outside the tree.
     statement = tokens.spell(range(file.scopes.statement_start(i), i))
     declared = file.declarations.visible_at(i - 2)
     statement += tokens.spell(range(declared, declared + 10)) if declared else []
-    return any("DeviceProp" in word for word in statement)
+    is_named = any("DeviceProp" in word for word in statement)
+    if is_named and file.type_of(i - 2).startswith("auto"):
+        return True
+    owner = file.owner_type(i)
+    return owner in _PROPERTIES if owner else is_named
 
 
 @rule("major", *_QUERIES)

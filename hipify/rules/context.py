@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from hipify.findings import Code, Severity
 from hipify.options import Options
@@ -23,6 +23,7 @@ from hipify.source.worker import WorkerLost
 from hipify.tables import Entry, Tables
 
 _REPLACEMENT_RANK = 1 << 40
+_Item = TypeVar("_Item")
 
 
 class Source:
@@ -36,6 +37,22 @@ class Source:
         self.scopes = Scopes(tokens)
         self.declarations = Declarations(tokens, self.scopes)
         self._triggers = triggers
+        self._derived: dict[object, list[Any]] = {}
+
+    def derived(self, derive: Callable[[Tokens], Iterable[_Item]]) -> list[_Item]:
+        """What this function finds in the tokens, worked out once for all rules."""
+        if derive not in self._derived:
+            self._derived[derive] = list(derive(self.tokens))
+        return self._derived[derive]
+
+    @cached_property
+    def active(self) -> frozenset[str]:
+        """The words that the tables rename or report."""
+        return self.tokens.among(self.tables.active)
+
+    @cached_property
+    def triggers(self) -> frozenset[str]:
+        return self.tokens.among(self._triggers)
 
     @cached_property
     def styled(self) -> list[str]:
@@ -48,9 +65,8 @@ class Source:
     @cached_property
     def watched(self) -> list[str]:
         """The words whose ownership some rule may ask for."""
-        among = self.tokens.among
-        in_tables = (word for word in among(self._triggers) if word in self.tables or word.isupper())
-        return sorted(among(self.tables.active).union(in_tables, self.styled))
+        in_tables = (word for word in self.triggers if word in self.tables or word.isupper())
+        return sorted(self.active.union(in_tables, self.styled))
 
     @cached_property
     def setting(self) -> Setting:

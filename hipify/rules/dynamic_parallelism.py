@@ -26,7 +26,7 @@ def _runs_only_on_device(file: File, i: int) -> bool:
 @rule("__global__", "__device__")
 def dynamic_parallelism(file: File) -> Iterator[Result]:
     tokens, tables = file.tokens, file.tables
-    for opener, _ in launches(tokens):
+    for opener, _ in file.source.derived(launches):
         if _runs_only_on_device(file, opener.start):
             yield file.finding(DYNAMIC_PARALLELISM, opener.start, "device code launches a kernel")
     host_calls = (

@@ -29,7 +29,7 @@ _STANDARD_HEADERS = {name: header for header, names in _DECLARED_IN.items() for 
 def kernel_code(source: Source) -> Iterator[Fact]:
     """A `.cpp` or `.h` with kernels in it is compiled by nvcc whatever its name."""
     tokens = source.tokens
-    for i in tokens.find(*_KERNEL_WORDS) + [opener.start for opener, _ in launches(tokens)]:
+    for i in tokens.find(*_KERNEL_WORDS) + [opener.start for opener, _ in source.derived(launches)]:
         if tokens[i - 1] not in ("define", "ifndef", "ifdef", ".") and not source.is_amd_only(i):
             yield "kernel-code", ""
             return

@@ -16,7 +16,7 @@ def header_tokens(tokens: Tokens) -> Iterator[int]:
     """The header names of includes and of `__has_include`."""
     candidates = [d.body.start for d in tokens.directives if d.name in INCLUDES and d.body]
     for i in candidates + [i + 2 for i in tokens.find("__has_include")]:
-        if len(tokens[i]) > 2 and tokens[i][0] + tokens[i][-1] in ("<>", '""'):
+        if len(word := tokens[i]) > 2 and word[0] + word[-1] in ("<>", '""'):
             yield i
 
 
@@ -24,8 +24,9 @@ def header_tokens(tokens: Tokens) -> Iterator[int]:
 def includes(file: File) -> Iterator[Result]:
     tokens = file.tokens
     for i in header_tokens(tokens):
-        opener, name, closer = tokens[i][0], as_path(tokens[i][1:-1]), tokens[i][-1]
-        included = file.neighbours.included(as_path(tokens[i]))
+        spelled = as_path(tokens[i])
+        opener, name, closer = spelled[0], spelled[1:-1], spelled[-1]
+        included = file.neighbours.included(spelled)
         if included.kind == "project" and included.spelling != name:
             yield file.replace(i, opener + as_bytes(included.spelling) + closer)
         entry = file.tables.header(included.spelling) if included.kind == "toolkit" else None
@@ -33,7 +34,7 @@ def includes(file: File) -> Iterator[Result]:
             continue
         is_probe = tokens[i - 1] == "("
         if entry.hip is not None:
-            yield file.replace(i, opener + entry.hip + closer)
+            yield from [file.replace(i, opener + entry.hip + closer)] if entry.hip != name else ()
             yield from [Need(entry.support, i)] if entry.support else ()
         elif entry.support:
             yield file.replace(i, f'"{as_bytes(file.neighbours.support_path(entry.support))}"')
@@ -43,4 +44,4 @@ def includes(file: File) -> Iterator[Result]:
 
 
 def _is_probed(tokens: Tokens, i: int) -> bool:
-    return any(tokens[at - 2] == "__has_include" for at in tokens.find(tokens[i]))
+    return any(tokens[at + 2] == tokens[i] for at in tokens.positions.get("__has_include", ()))

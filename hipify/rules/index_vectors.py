@@ -54,7 +54,7 @@ def index_vectors(file: File) -> Iterator[Result]:
             wanted = _wanted_type(file, i)
             if wanted in _MAKERS and wanted != (own_type or "dim3"):
                 yield _converted(file, i, wanted)
-    for opening, closing in launches(tokens) if "uint3" in tokens else ():
+    for opening, closing in file.source.derived(launches) if "uint3" in tokens else ():
         for size in tokens.split(range(opening.stop, closing.start))[:2]:
             if len(size) == 1 and file.type_of(size.start) == "uint3":
                 yield _converted(file, size.start, "dim3")

@@ -149,7 +149,7 @@ def _plain(file: File, entry: Entry, i: int) -> Iterator[Result]:
 def rename(file: File) -> Iterator[Result]:
     tokens, tables = file.tokens, file.tables
     done = 0
-    for i in tokens.find(*tokens.among(tables.active).union(file.lookup.aliases)):
+    for i in tokens.find(*file.source.active.union(file.lookup.aliases)):
         if i < done:
             continue
         # PyTorch's names have a rule of their own.

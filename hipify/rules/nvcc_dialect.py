@@ -38,10 +38,10 @@ def _initialised_type(file: File, opener: int) -> str:
 
 
 def _is_initialiser(tokens: Tokens, opener: int) -> bool:
-    close = tokens.partner(opener) if tokens[opener - 1] != ")" else None
+    close = tokens.partner(opener)
     if close is None or close == opener + 1 or tokens[close + 1] not in (";", ",", ")", ">>>"):
         return False
-    return not tokens.find(";", within=range(opener, close))
+    return tokens[close - 1] != ";" and ";" not in tokens.words[opener:close]
 
 
 def _may_narrow(file: File, opener: int) -> bool:
@@ -74,7 +74,8 @@ def nvcc_dialect(file: File) -> Iterator[Result]:
     ]
     uses = tokens.find("register", "_Bool") + glued
     if not uses and not file.is_hip:
-        openers = (i for i in tokens.find("{") if _is_initialiser(tokens, i) and file.is_reached(i))
-        uses = [next((i for i in openers if _may_narrow(file, i)), -1)]
+        words = tokens.words
+        openers = (i for i in tokens.find("{") if words[i - 1] != ")" and _is_initialiser(tokens, i))
+        uses = [next((i for i in openers if file.is_reached(i) and _may_narrow(file, i)), -1)]
     if uses and uses[0] >= 0 and not file.is_hip:
         yield Need("nvcc_dialect", uses[0], "units")

@@ -88,7 +88,7 @@ def as_finding(path: str, tokens: Tokens, flag: Flag) -> Finding:
 
 
 def _run_rules(file: File) -> _Results:
-    words = file.tokens.among(registry().triggers)
+    words = file.source.triggers
     rules = [
         rule
         for rule in registry().rules

@@ -39,7 +39,7 @@ def shared_memory(file: File) -> Iterator[Result]:
             yield file.finding(SHARED_MEMORY, i, message, severity=Severity.WARNING)
         elif size > LIMIT:
             yield file.finding(SHARED_MEMORY, i, _too_much(size))
-    for opening, closing in launches(tokens):
+    for opening, closing in file.source.derived(launches):
         configuration = tokens.split(range(opening.stop, closing.start))
         size = file.constant(configuration[2]) if len(configuration) > 2 else None
         if size is not None and size > LIMIT:

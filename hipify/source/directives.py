@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, MutableSequence
 from typing import NamedTuple, TypeVar
 
 from hipify.source.lexer import Lexed
@@ -15,7 +15,6 @@ CONTINUES_CONDITIONAL = frozenset({"elif", "elifdef", "elifndef", "else"})
 _PROSE = frozenset({"error", "warning"})
 _Item = TypeVar("_Item")
 SPLICE = re.compile(r"\\[ \t]*\r?\n")
-_LINE_END = re.compile(r"\\[ \t]*\r?\n|(\n)")
 
 
 class Directive(NamedTuple):
@@ -55,9 +54,9 @@ def join_splices(raw: Lexed, words: list[str]) -> None:
 
 def _line_end(raw: Lexed, offset: int) -> int:
     """Where the logical line ends: comments and raw strings may hold newlines."""
-    while found := _LINE_END.search(raw.lexed, offset):
-        at, offset = found.start(), found.end()
-        if found[1]:
+    while (at := raw.lexed.find("\n", offset)) >= 0:
+        line, offset = raw.lexed[offset:at], at + 1
+        if "\\" not in line or not line.removesuffix("\r").rstrip(" \t").endswith("\\"):
             comment = bisect_left(raw.comments, (at, 0)) - 1
             token = bisect_right(raw.starts, at) - 1
             covered = max(raw.comments[comment][1] if comment >= 0 else 0, raw.ends[token])
@@ -72,10 +71,9 @@ def _header_names(raw: Lexed, words: list[str], name: str, body: range) -> Itera
     if name in ("if", "elif"):
         opens = [i + 2 for i in body if words[i].startswith("__has_include")]
     for first in opens:
-        if first < body.stop and words[first] == "<":
-            last = next((i for i in range(first, body.stop) if words[i] == ">"), None)
-            if last is not None:
-                yield range(first, last + 1)
+        rest = words[first : body.stop]
+        if rest[:1] == ["<"] and ">" in rest:
+            yield range(first, first + rest.index(">") + 1)
 
 
 def find_directives(raw: Lexed, words: list[str]) -> list[Directive]:
@@ -89,11 +87,11 @@ def find_directives(raw: Lexed, words: list[str]) -> list[Directive]:
         stop = bisect_left(raw.starts, _line_end(raw, raw.ends[i]))
         name = words[i + 1] if i + 1 < stop else ""
         body = range(min(i + 2, stop), stop)
-        merged = [body] if name in _PROSE and body else list(_header_names(raw, words, name, body))
         first, start = i - removed, body.start - removed
-        removed += sum(len(span) - 1 for span in merged)
+        for span in [body] if name in _PROSE and body else _header_names(raw, words, name, body):
+            removed += len(span) - 1
+            merges.append(span)
         directives.append(Directive(name, first, range(start, stop - removed)))
-        merges += merged
     if merges:
         _merge(raw, words, merges)
     return directives
@@ -110,8 +108,8 @@ def _merge(raw: Lexed, words: list[str], merges: list[range]) -> None:
     _drop_tails(raw.ends, merges)
 
 
-def _drop_tails(items: list[_Item], merges: list[range]) -> None:
-    kept: list[_Item] = []
+def _drop_tails(items: MutableSequence[_Item], merges: list[range]) -> None:
+    kept = items[:0]
     at = 0
     for span in merges:
         kept += items[at : span.start + 1]

@@ -52,6 +52,8 @@ def integer(word: str) -> Value:
 
 def evaluate(words: Sequence[str], lookup: Lookup) -> Value:
     """None when the value depends on something unknown, or the expression is malformed."""
+    if len(words) == 1 and not words[0].isidentifier():
+        return integer(words[0])
     parser = _Parser([_SPELLED_OUT.get(word, word) for word in words], lookup)
     try:
         value = parser.conditional(0)

@@ -7,8 +7,6 @@ import re
 import sys
 from array import array
 from collections.abc import Sequence
-from itertools import compress, repeat
-from operator import add, sub
 from typing import NamedTuple
 
 from hipify.source import libclang
@@ -19,15 +17,14 @@ _STOP = b"\x1a\n"
 _ARGUMENTS = (*libclang.CUDA_ARGUMENTS, "-fms-extensions", "-undef")
 _COMMENT = 4
 _INTS_PER_TOKEN = 4 + ctypes.sizeof(ctypes.c_void_p) // 4
-_IS_CODE = bytes(kind != _COMMENT for kind in range(256))
 
 
 class Lexed(NamedTuple):
     """`lexed` is the text that the lexer saw: the same offsets, with misleading bytes masked."""
 
     lexed: str
-    starts: list[int]
-    ends: list[int]
+    starts: array[int]
+    ends: array[int]
     comments: list[tuple[int, int]]
 
 
@@ -62,18 +59,31 @@ def _read_tokens(unit: int, name: str, text: str) -> Lexed:
     block, count = ctypes.c_void_p(), ctypes.c_uint()
     clang.clang_tokenize(unit, clang.clang_getRange(first, last), block, count)
     if not block.value:
-        return Lexed(text, [], [], [])
+        return Lexed(text, array("I"), array("I"), [])
     data = ctypes.string_at(block.value, count.value * _INTS_PER_TOKEN * 4)
     clang.clang_disposeTokens(unit, block, count)
     fields = array("I", data)
     places, lengths = fields[1::_INTS_PER_TOKEN], fields[2::_INTS_PER_TOKEN]
     lengths[-1] = min(lengths[-1], len(text) - (places[-1] - first.position))
     kinds = data[0 if sys.byteorder == "little" else 3 :: _INTS_PER_TOKEN * 4]
-    is_code = kinds.translate(_IS_CODE)
-    starts = list(map(sub, compress(places, is_code), repeat(first.position)))
-    ends = list(map(add, starts, compress(lengths, is_code)))
-    comments, at = [], -1
-    while (at := kinds.find(_COMMENT, at + 1)) >= 0:
-        start = places[at] - first.position
-        comments.append((start, start + lengths[at]))
-    return Lexed(text, starts, ends, comments)
+    offsets = _as_integer(places) - _as_integer(array("I", [first.position]) * len(places))
+    starts, ends = _as_array(offsets, len(places)), _as_array(offsets + _as_integer(lengths), len(places))
+    lexed, done = Lexed(text, array("I"), array("I"), []), 0
+    while (comment := kinds.find(_COMMENT, done)) >= 0:
+        lexed.comments.append((starts[comment], ends[comment]))
+        if comment > done:
+            lexed.starts.extend(starts[done:comment])
+            lexed.ends.extend(ends[done:comment])
+        done = comment + 1
+    lexed.starts.extend(starts[done:])
+    lexed.ends.extend(ends[done:])
+    return lexed
+
+
+def _as_integer(numbers: array[int]) -> int:
+    """One digit for each number, so that one addition adds all pairs, as long as none carries."""
+    return int.from_bytes(numbers, sys.byteorder)
+
+
+def _as_array(digits: int, count: int) -> array[int]:
+    return array("I", digits.to_bytes(4 * count, sys.byteorder))

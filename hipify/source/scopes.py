@@ -76,9 +76,9 @@ class Scopes:
         directive = tokens.directive_at(i)
         macro = tokens.macro(directive)
         floor = macro.body.start if macro else directive.body.start if directive else 0
+        words, stops = tokens.words, () if directive else tokens.directive_stops
         for _ in range(_LONGEST_HEAD):
-            word = tokens[i - 1]
-            if i <= floor or word in (";", "{", "(", "[") or (not directive and tokens.directive_at(i - 1)):
+            if not floor < i <= len(words) or (word := words[i - 1]) in (";", "{", "(", "[") or i in stops:
                 break
             if word == ":" and tokens[i - 2] in ("public", "private", "protected", "default"):
                 break
@@ -105,13 +105,14 @@ class Scopes:
         tokens, outer, i = self._tokens, [], head.start
         own_directive = tokens.directive_at(head.stop)
         while i < head.stop:
-            if tokens[i] == "#" and (directive := tokens.directive_at(i)) and directive != own_directive:
+            word = tokens.words[i]
+            if word == "#" and (directive := tokens.directive_at(i)) and directive != own_directive:
                 i = directive.stop
                 continue
             outer.append(i)
-            if tokens[i] in ("(", "[", "{"):
+            if word in ("(", "[", "{"):
                 i = tokens.partner(i) or i
-            elif tokens[i] == "<" and tokens.is_name(i - 1) and tokens[i - 1] != "operator":
+            elif word == "<" and tokens.is_name(i - 1) and tokens[i - 1] != "operator":
                 i = tokens.template_partner(i) or i
             i += 1
         return outer

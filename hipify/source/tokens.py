@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import sys
-from array import array
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate, chain
+from itertools import accumulate, chain, count
+from sys import intern
 from typing import NamedTuple
 
 from hipify.source.brackets import Brackets
@@ -20,6 +19,8 @@ OPENERS = frozenset("([{")
 CLOSERS = frozenset(")]}")
 _ENDS_TEMPLATE_SEARCH = frozenset({";", "{", "}", "", "<<<", "?", "#"})
 _LONGEST_TEMPLATE_LIST = 300
+# Shared by all files, which saves an integer object for each token.
+_INDICES = tuple(range(1 << 14))
 
 
 class Macro(NamedTuple):
@@ -34,7 +35,7 @@ class Tokens:
     def __init__(self, text: str, raw: Lexed) -> None:
         lexed = raw.lexed
         self.text = text
-        self.words = [lexed[start:end] for start, end in zip(raw.starts, raw.ends, strict=True)]
+        self.words = [intern(lexed[start:end]) for start, end in zip(raw.starts, raw.ends, strict=True)]
         join_splices(raw, self.words)
         self.directives = find_directives(raw, self.words)
         self.starts: Sequence[int] = raw.starts
@@ -42,19 +43,14 @@ class Tokens:
         self.comments = raw.comments
         self._lexed = lexed
         self._directive_starts = [directive.first for directive in self.directives]
+        self.directive_stops = frozenset(directive.stop for directive in self.directives)
         positions = defaultdict(list)
-        for i, word in enumerate(self.words):
+        for i, word in zip(chain(_INDICES, count(len(_INDICES))), self.words, strict=False):
             positions[word].append(i)
         self.positions: dict[str, Sequence[int]] = dict(positions)
 
     def compact(self) -> None:
-        """Shrinks the tokens to a third, for keeping."""
-        self.words[:] = map(sys.intern, self.words)
-        self.starts, self.ends = array("I", self.starts), array("I", self.ends)
-        self.positions = {
-            sys.intern(word): tuple(at) if len(at) == 1 else array("I", at)
-            for word, at in self.positions.items()
-        }
+        """Lets go of what can be worked out again, which is most of the room."""
         for derived in ("brackets", "_line_starts"):
             vars(self).pop(derived, None)
 
@@ -77,12 +73,16 @@ class Tokens:
     def find(self, *words: str, within: range | None = None) -> list[int]:
         """Where any of these spellings stands, in order."""
         found = [*filter(None, map(self.positions.get, words))]
+        if not found:
+            return []
         if within is not None:
             found = [at[bisect_left(at, within.start) : bisect_left(at, within.stop)] for at in found]
         return list(found[0]) if len(found) == 1 else sorted(chain.from_iterable(found))
 
     def among(self, words: frozenset[str]) -> frozenset[str]:
         """Those of the words that the file has; `positions.keys() & words` would walk all of them."""
+        if len(words) < len(self.positions):
+            return frozenset(filter(self.positions.__contains__, words))
         return words.intersection(self.positions)
 
     def spell(self, span: range) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import pickle
 import signal
 import sys
 from collections.abc import Callable
@@ -48,8 +49,11 @@ class Worker:
         self.pid: int = self._process.pid
 
     def send(self, *request: object) -> None:
+        self.send_pickled(pickle.dumps(request))
+
+    def send_pickled(self, request: bytes) -> None:
         try:
-            self.connection.send(request)
+            self.connection.send_bytes(request)
         except OSError as error:
             raise WorkerLost("crashed") from error
 

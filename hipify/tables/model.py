@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from hipify.options import Release, parse_release
 
-_SECTION_BREAK = "\n\n\n"
+_SECTION_BREAK = "\f"
 
 
 class Library(NamedTuple):

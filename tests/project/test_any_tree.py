@@ -136,7 +136,8 @@ def test_a_fault_in_a_rule_costs_one_file(tmp_path, make_tree, monkeypatch):
 
     rules = (*registry().rules, registry().rules[0]._replace(run=broken, triggers=frozenset({"cursed"})))
     faulty = registry()._replace(rules=rules, triggers=registry().triggers | {"cursed"})
-    monkeypatch.setattr("hipify.rules.review.registry", lambda: faulty)
+    for module in ("rules.review", "project.workspace"):
+        monkeypatch.setattr(f"hipify.{module}.registry", lambda: faulty)
     monkeypatch.delenv("HIPIFY_DEBUG")
     src = make_tree(tmp_path / "src", {"a.cu": KERNEL, "b.cu": "int cursed;"})
     assert [(f.code, f.path) for f in hipify.translate(src, tmp_path / "out").findings] == [

@@ -86,8 +86,8 @@ class Lookup:
         }:
             facts = file.neighbours.facts(f"flag:{name}")
             # Where a file sets its own flag, a test may come before the definition.
-            is_default = any(file.tokens[i - 1] == "ifndef" for i in file.tokens.find(name)) and any(
-                path == file.path for path, _ in facts
+            is_default = any(path == file.path for path, _ in facts) and any(
+                file.tokens[i - 1] == "ifndef" for i in file.tokens.find(name)
             )
             if len({state for _, state in facts}) == 1 and not is_default:
                 found[name] = facts[0][1]
