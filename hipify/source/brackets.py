@@ -25,9 +25,11 @@ class Brackets:
         for directive in directives:
             first = bisect_left(positions, directive.first, done)
             stop = bisect_left(positions, directive.stop, first)
-            top = self._pair(positions[done:first], top)
+            if first > done:
+                top = self._pair(positions[done:first], top)
             self._record(directive.first, _NONE)
-            self._pair(positions[first:stop], _NONE)
+            if stop > first:
+                self._pair(positions[first:stop], _NONE)
             if directive.name in OPENS_CONDITIONAL:
                 at_conditionals.append(top)
             elif at_conditionals and directive.name in CONTINUES_CONDITIONAL:

@@ -89,6 +89,7 @@ class Reach:
         self.chains = _chains(tokens)
         self.levels: dict[int, Levels] = dict(chosen or {})
         self.kept: dict[int, frozenset[str]] = {}
+        self._values: dict[tuple[object, ...], Value] = {}
         self._decisive = {
             word
             for chain in self.chains
@@ -184,8 +185,15 @@ class Reach:
             return 1
         if test.name.endswith("def"):
             words = ["!"] * test.name.endswith("ndef") + ["defined", *words[:1]]
-        setting = self._setting
         kept = self.kept_in(test, levels if world.assumes else Levels())
+        # A file tends to make the same few tests many times.
+        question = (world, levels, kept, *words)
+        if question not in self._values:
+            self._values[question] = self._evaluate(words, world, levels, kept)
+        return self._values[question]
+
+    def _evaluate(self, words: list[str], world: World, levels: Levels, kept: frozenset[str]) -> Value:
+        setting = self._setting
         compares_levels = world.assumes and not worlds.CUDA_MACROS.isdisjoint(words)
 
         def state(name: str) -> State:
