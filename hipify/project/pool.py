@@ -50,10 +50,14 @@ class Pool:
                     os.sched_setaffinity(worker.pid, [core])
                     os.sched_setaffinity(worker.pid, cores)
 
-    def close(self) -> None:
-        self._workspace.close()
+    def stop(self) -> None:
+        """Ends the workers without waiting while the system takes their memory back."""
         for worker in self._workers:
             worker.stop()
+
+    def close(self) -> None:
+        self._workspace.close()
+        self.stop()
         while self._workers:
             self._workers.pop().close()
 

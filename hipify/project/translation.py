@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
 from functools import partial
 from typing import NamedTuple
 
@@ -50,30 +51,34 @@ def translate_tree(
         if info.link is None and (is_source(path) or tree.is_partial)
     }
 
+    with closing(Pool(Workspace(tree, options, tables), sizes, options.jobs, progress)) as pool:
+        return _translate(pool, list(sizes), tree, options, naming, tables)
+
+
+def _translate(
+    pool: Pool, sources: list[str], tree: Tree, options: Options, naming: Naming, tables: Tables
+) -> Translation:
     def is_selected(path: str) -> bool:
         is_included = not options.include or matches(path, options.include)
         return (
             path in tree.files and is_included and not matches(path, options.exclude) and naming.selects(path)
         )
 
-    pool = Pool(Workspace(tree, options, tables), sizes, options.jobs, progress)
-    try:
-        scans, includes, probed = _scan(pool, list(sizes), Resolver(tree, options.include_dirs, tables))
-        facts = {
-            path: [*scan.facts, *dict.fromkeys(_include_facts(includes[path], tables))]
-            for path, scan in scans.items()
-        }
-        index = Index(includes, facts)
-        selected = [path for path in sorted(scans) if is_selected(path)]
-        translated = [path for path in selected if scans[path].interest != "refused"]
-        links = [path for path, info in tree.files.items() if info.link in scans and is_selected(path)]
-        renamed, clashes = plan_names(translated + links, _names_in_use(tree), naming.rename)
-        layout = Layout(renamed, naming.support_folder)
-        pool.tell_all("learn", index, layout)
-        wanted = [path for path in translated if _needs_rules(scans[path], index, layout)]
-        rewritten: dict[str, Rewritten] = {each.path: each for each in pool.map("rewrite", wanted)}
-    finally:
-        pool.close()
+    scans, includes, probed = _scan(pool, sources, Resolver(tree, options.include_dirs, tables))
+    facts = {
+        path: [*scan.facts, *dict.fromkeys(_include_facts(includes[path], tables))]
+        for path, scan in scans.items()
+    }
+    index = Index(includes, facts)
+    selected = [path for path in sorted(scans) if is_selected(path)]
+    translated = [path for path in selected if scans[path].interest != "refused"]
+    links = [path for path, info in tree.files.items() if info.link in scans and is_selected(path)]
+    renamed, clashes = plan_names(translated + links, _names_in_use(tree), naming.rename)
+    layout = Layout(renamed, naming.support_folder)
+    pool.tell_all("learn", index, layout)
+    wanted = [path for path in translated if _needs_rules(scans[path], index, layout)]
+    rewritten: dict[str, Rewritten] = {each.path: each for each in pool.map("rewrite", wanted)}
+    pool.stop()
 
     texts = _with_prologues(tree, translated, rewritten, index, layout)
     needs = {need.header for each in rewritten.values() for need in each.needs}

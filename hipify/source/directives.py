@@ -66,7 +66,7 @@ def _line_end(raw: Lexed, offset: int) -> int:
     return len(raw.lexed)
 
 
-def _header_names(raw: Lexed, words: list[str], name: str, body: range) -> Iterator[range]:
+def _header_names(words: list[str], name: str, body: range) -> Iterator[range]:
     opens = [body.start] if name in INCLUDES else []
     if name in ("if", "elif"):
         opens = [i + 2 for i in body if words[i].startswith("__has_include")]
@@ -88,7 +88,7 @@ def find_directives(raw: Lexed, words: list[str]) -> list[Directive]:
         name = words[i + 1] if i + 1 < stop else ""
         body = range(min(i + 2, stop), stop)
         first, start = i - removed, body.start - removed
-        for span in [body] if name in _PROSE and body else _header_names(raw, words, name, body):
+        for span in [body] if name in _PROSE and body else _header_names(words, name, body):
             removed += len(span) - 1
             merges.append(span)
         directives.append(Directive(name, first, range(start, stop - removed)))

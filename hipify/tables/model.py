@@ -88,9 +88,7 @@ class Tables:
             for row in json.loads(libraries[0])
         }
         self._headers = dict(zip(headers, header_rows, strict=True))
-        self._header_globs = [
-            (re.split(r"[*?\[]", header)[0], header) for header in reversed(headers) if "*" in header
-        ]
+        self._header_globs = [(_plain_parts(header), header) for header in reversed(headers) if "*" in header]
         self._rows = dict(zip(names, rows, strict=True))
         self._entries: dict[str, Entry] = {}
         self._known_headers: dict[str, Entry | None] = {}
@@ -124,8 +122,11 @@ class Tables:
         """Where a pattern maps to a pattern, each `*` carries over what it matched."""
         if path in self._headers:
             return _entry(path, self._headers[path])
-        for start, glob in self._header_globs:
-            if path.startswith(start) and fnmatchcase(path, glob):
+        for parts, glob in self._header_globs:
+            # Compiling a pattern costs more than all these tests.
+            if not path.startswith(parts[0]) or not all(part in path for part in parts):
+                continue
+            if glob == f"{parts[0]}*" or fnmatchcase(path, glob):
                 entry = _entry(path, self._headers[glob])
                 is_pattern = entry.hip is not None and "*" in entry.hip
                 return entry._replace(hip=_carried_over(path, glob, entry.target)) if is_pattern else entry
@@ -159,6 +160,11 @@ class Tables:
     def library_styled(self, word: str) -> Library | None:
         found = self.prefix_pattern.match(word) if word.startswith(self.prefixes) else None
         return self._prefixes[found[0]] if found else None
+
+
+def _plain_parts(glob: str) -> list[str]:
+    """Texts that every match of the pattern holds; it starts with the first."""
+    return glob.partition("[")[0].replace("?", "*").split("*")
 
 
 def _carried_over(path: str, glob: str, target: str) -> str:
