@@ -18,7 +18,7 @@ from hipify.source.worker import Worker, WorkerLost
 Progress = Callable[[str, int, int], None]
 # Less source than this is done before a second process has started.
 _BYTES_PER_WORKER = 200 << 10
-_CHUNK = 96 << 10
+_CHUNK = 128 << 10
 
 
 def _cores() -> int:
@@ -78,7 +78,8 @@ class Pool:
         chunks: list[list[str]] = []
         size = _CHUNK
         for path in paths:
-            if size >= _CHUNK:
+            # The first chunks are handed out last. They are small, so that the workers finish together.
+            if size >= min(_CHUNK, len(chunks) * _CHUNK // 4):
                 chunks.append([])
                 size = 0
             chunks[-1].append(path)
@@ -116,7 +117,7 @@ class Pool:
                     # Another worker's chunk has to be lexed again, which its last one is not worth.
                     if not queues[n] and len(longest) <= is_lexed:
                         continue
-                    chunk = queues[n].pop() if queues[n] else longest.pop(0)
+                    chunk = (queues[n] or longest).pop()
                     self._home.update(dict.fromkeys(chunk, n))
                     self._workers[n].send(method, chunk)
                     busy[self._workers[n].connection] = n, chunk

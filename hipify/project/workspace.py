@@ -121,8 +121,7 @@ class Workspace:
         tables = self._tables
         if suffix_of(path) in CUDA_SUFFIXES or not words.isdisjoint(self._always):
             return "always"
-        prefixes = tables.prefixes
-        if any(tables.library_styled(word) for word in words if word.startswith(prefixes)):
+        if tables.styled(words):
             return "always"
         return "none" if words.isdisjoint(self._if_cuda) else "if-cuda"
 

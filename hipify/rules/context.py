@@ -58,9 +58,7 @@ class Source:
     def styled(self) -> list[str]:
         """Words in a toolkit library's style that no table has."""
         tables = self.tables
-        prefixes = tables.prefixes
-        candidates = (word for word in self.tokens.positions if word.startswith(prefixes))
-        return [word for word in candidates if word not in tables and tables.library_styled(word)]
+        return [word for word in tables.styled(self.tokens.positions) if word not in tables]
 
     @cached_property
     def watched(self) -> list[str]:

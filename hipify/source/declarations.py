@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from hipify.source.scopes import ATTRIBUTES, Scopes
@@ -54,19 +55,27 @@ class Declarations:
     def of(self, name: str) -> list[int]:
         """Every token that declares this name."""
         if name not in self._by_name:
-            words, places = self._tokens.words, self._tokens.positions.get(name, ())
-            last = len(words) - 1
-            likely = (
-                i
-                for i in places
-                if words[i - 1] not in _BEFORE_USE
-                and (i == last or words[i + 1] in _AFTER_DECLARED or words[i - 1] in ("define", "namespace"))
-            )
-            self._by_name[name] = [i for i in likely if self.at(i)]
+            self._by_name[name] = list(self._declaring(self._tokens.positions.get(name, ())))
         return self._by_name[name]
+
+    def _declaring(self, places: Iterable[int]) -> Iterator[int]:
+        words = self._tokens.words
+        last = len(words) - 1
+        for i in places:
+            may_declare = words[i - 1] not in _BEFORE_USE and (
+                i == last or words[i + 1] in _AFTER_DECLARED or words[i - 1] in ("define", "namespace")
+            )
+            if may_declare and self.at(i):
+                yield i
 
     def visible_at(self, i: int) -> int | None:
         """The token in this file that declares the name used at token i; the innermost wins."""
+        # Most names are declared just above, and then the rest of the file need not be read.
+        places = self._tokens.positions.get(self._tokens[i], ())
+        above = bisect_right(places, i)
+        for at in self._declaring(reversed(places[max(above - 20, 0) : above])):
+            if (found := self._known[at]) and found.scope == "local" and i < found.stop:
+                return at
         declared = self.of(self._tokens[i])
         outer = None
         nearest = bisect_right(declared, i)

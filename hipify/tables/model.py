@@ -157,6 +157,11 @@ class Tables:
     def prefixes(self) -> tuple[str, ...]:
         return tuple(self._prefixes)
 
+    def styled(self, words: Iterable[str]) -> list[str]:
+        """Those of the words that are in some library's style."""
+        initials, match = {prefix[0] for prefix in self.prefixes}, self.prefix_pattern.match
+        return [word for word in words if word[:1] in initials and match(word)]
+
     def library_styled(self, word: str) -> Library | None:
         found = self.prefix_pattern.match(word) if word.startswith(self.prefixes) else None
         return self._prefixes[found[0]] if found else None
