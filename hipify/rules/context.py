@@ -26,7 +26,37 @@ _REPLACEMENT_RANK = 1 << 40
 _Item = TypeVar("_Item")
 
 
-class Source:
+class _Code:
+    """Questions that surveys and rules both ask. A rule's `reach` also knows the project's flags."""
+
+    tokens: Tokens
+    scopes: Scopes
+    is_hip: bool
+    reach: Reach
+
+    def is_amd_only(self, i: int) -> bool:
+        """Is token i in code that was written for HIP: a `.hip` file, or a branch that only AMD takes?"""
+        return self.is_hip or self.reach.at(i).is_amd_only
+
+    def is_reached(self, i: int) -> bool:
+        """May an AMD build compile token i?"""
+        return self.reach.at(i).is_reached
+
+    def function_at(self, i: int) -> Function | None:
+        return self.scopes.function_at(i)
+
+    def is_device(self, i: int) -> bool | None:
+        """Does token i run on the GPU? None in a macro, or where a macro may hide the qualifier."""
+        for scope in self.scopes.around(i):
+            if scope.function and scope.function.is_device:
+                return True
+            if scope.function and scope.kind == "function":
+                head = self.tokens.spell(range(scope.function.head.start, scope.function.name_at))
+                return None if any(word.isupper() and len(word) > 3 for word in head) else False
+        return None if self.tokens.directive_at(i) else False
+
+
+class Source(_Code):
     """One file on its own. Texts hold one character per byte: see `source.encoding`."""
 
     def __init__(
@@ -38,6 +68,7 @@ class Source:
         self.declarations = Declarations(tokens, self.scopes)
         self._triggers = triggers
         self._derived: dict[object, list[Any]] = {}
+        self.reach = Reach(tokens, self.setting)
 
     def derived(self, derive: Callable[[Tokens], Iterable[_Item]]) -> list[_Item]:
         """What this function finds in the tokens, worked out once for all rules."""
@@ -71,33 +102,8 @@ class Source:
         is_gpu_unit = self.path.lower().endswith((".cu", ".hip"))
         return Setting(self.options, is_gpu_unit, worlds.command_line_macros(self.options))
 
-    @cached_property
-    def reach(self) -> Reach:
-        return Reach(self.tokens, self.setting)
 
-    def is_amd_only(self, i: int) -> bool:
-        """Is token i in code that was written for HIP: a `.hip` file, or a branch that only AMD takes?"""
-        return self.is_hip or self.reach.at(i).is_amd_only
-
-    def is_reached(self, i: int) -> bool:
-        """May an AMD build compile token i?"""
-        return self.reach.at(i).is_reached
-
-    def function_at(self, i: int) -> Function | None:
-        return self.scopes.function_at(i)
-
-    def is_device(self, i: int) -> bool | None:
-        """Does token i run on the GPU? None in a macro, or where a macro may hide the qualifier."""
-        for scope in self.scopes.around(i):
-            if scope.function and scope.function.is_device:
-                return True
-            if scope.function and scope.kind == "function":
-                head = self.tokens.spell(range(scope.function.head.start, scope.function.name_at))
-                return None if any(word.isupper() and len(word) > 3 for word in head) else False
-        return None if self.tokens.directive_at(i) else False
-
-
-class File:
+class File(_Code):
     """A source within its project."""
 
     def __init__(self, source: Source, neighbours: Neighbours) -> None:
@@ -136,18 +142,6 @@ class File:
         if i not in self._is_toolkit:
             self._is_toolkit[i] = self.ownership.is_toolkit(i)
         return self._is_toolkit[i]
-
-    def is_amd_only(self, i: int) -> bool:
-        return self.is_hip or self.reach.at(i).is_amd_only
-
-    def is_reached(self, i: int) -> bool:
-        return self.reach.at(i).is_reached
-
-    def function_at(self, i: int) -> Function | None:
-        return self.scopes.function_at(i)
-
-    def is_device(self, i: int) -> bool | None:
-        return self.source.is_device(i)
 
     def calls(self, *names: str) -> Iterator[tuple[int, list[range]]]:
         """Each call of one of these toolkit functions: the name's token and the arguments."""

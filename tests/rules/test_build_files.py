@@ -39,7 +39,8 @@ find_package(CUDA REQUIRED)
 set(CUDA_SEPARABLE_COMPILATION ON)
 list(APPEND CUDA_NVCC_FLAGS -gencode arch=compute_80,code=sm_80 -DSCALE=2 -lineinfo)
 include_directories(include ${CUDA_INCLUDE_DIRS})
-cuda_add_executable(app src/main.cpp src/kernel.cu src/twice.cu)
+aux_source_directory(src sources)
+cuda_add_executable(app ${sources})
 target_link_libraries(app ${CUDA_LIBRARIES} ${CUDA_CUBLAS_LIBRARIES})
 """
 MAKEFILE = """CUDA_HOME ?= /usr/local/cuda

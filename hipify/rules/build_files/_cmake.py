@@ -245,6 +245,17 @@ class Converter:
         document = self._document
         if command.name in ("find_package", "find_dependency") and command.arguments:
             self._package(command)
+        if (
+            command.name == "aux_source_directory"
+            and len(command.arguments) == 2
+            and document.project.renamed
+        ):
+            # Among the suffixes that it collects is .cu, but not .hip.
+            folder, variable = command.values
+            command.after += [
+                f'file(GLOB hip_sources "{folder}/*.hip")',
+                f"list(APPEND {variable} ${{hip_sources}})",
+            ]
         is_run = command.name in ("add_custom_command", "add_custom_target", "execute_process", "add_test")
         for argument in command.arguments[command.name.startswith("find_") :]:
             value = argument.value
