@@ -37,9 +37,11 @@ def read_baseline(path: str) -> Counter[tuple[str, str, str]]:
             stored = json.loads(decode_document(file.read()))
         if stored["version"] != VERSION:
             raise HipifyError(
-                f"{path}: baseline version {stored['version']} is unknown; this hipify reads {VERSION}"
+                f"{path}: baseline version {stored['version']!r} is unknown; this hipify reads {VERSION}"
             )
-        for entry in stored["findings"]:
+        for number, entry in enumerate(stored["findings"], 1):
+            if not isinstance(entry["count"], int):
+                raise HipifyError(f"{path}: the `count` of finding {number} is not a whole number")
             known[entry["path"], entry["code"], entry["line"]] += entry["count"]
     except OSError as error:
         raise HipifyError(
@@ -47,8 +49,10 @@ def read_baseline(path: str) -> Counter[tuple[str, str, str]]:
         ) from error
     except json.JSONDecodeError as error:
         raise HipifyError(f"{path}:{error.lineno}: not valid JSON: {error.msg}") from error
-    except (LookupError, TypeError, ValueError, RecursionError) as error:
-        raise HipifyError(f"{path}: not a hipify baseline: it lacks or misuses {error}") from error
+    except KeyError as error:
+        raise HipifyError(f"{path}: not a hipify baseline: the key {error} is missing") from error
+    except (TypeError, ValueError, RecursionError) as error:
+        raise HipifyError(f"{path}: not a hipify baseline; `--write-baseline FILE` makes one") from error
     return known
 
 

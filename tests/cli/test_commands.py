@@ -81,6 +81,21 @@ def test_verify_fails_on_a_stale_out_and_writes_nothing(src, cli):
     assert (status, "out/w.hip has no source" in output, Path("out/w.hip").exists()) == (1, True, True)
 
 
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{"version": "1"}', "version '1' is unknown"),
+        ('{"version": 1}', "the key 'findings' is missing"),
+        ('{"version": 1, "findings": [{"count": null}]}', "the `count` of finding 1"),
+        ("[]", "not a hipify baseline"),
+    ],
+)
+def test_a_damaged_baseline_names_its_fault(src, cli, text, cause):
+    (src / "known.json").write_text(text)
+    status, _, errors = cli("check", "src", "--baseline", "src/known.json")
+    assert (status, cause in errors) == (2, True)
+
+
 def test_a_baseline_survives_moved_lines_and_shows_new_findings(src, cli):
     assert cli("check", "src", "--write-baseline", "known.json")[0] == 0
     (src / "a.cu").write_text("\n\n" + BROKEN.replace("\t", "    "))
