@@ -8,7 +8,9 @@ from hipify.rules.base import Need, Result, rule
 from hipify.rules.context import File
 
 _NAMES = ("printf", "clock")
-_CHECKED = {"at": "array", "value": "optional"}
+_CHECKED_MEMBERS = {"at": "array", "value": "optional"}
+# In libstdc++ 14 every access to these is checked.
+_CHECKED_TYPES = ("optional", "span")
 
 
 @rule(*_NAMES, cuda_only=True)
@@ -21,11 +23,27 @@ def std_device_functions(file: File) -> Iterator[Result]:
             yield Need("std_device_functions", i, "units")
 
 
-@rule(*_CHECKED, cuda_only=True)
-def checked_access(file: File) -> Iterator[Result]:
+def _is_in_device_function(file: File, i: int) -> bool:
+    """In its body or among its parameters."""
     tokens = file.tokens
-    for member, container in () if file.is_hip else _CHECKED.items():
+    opener = tokens.enclosing(i)
+    if opener is None or tokens[opener] != "(" or file.function_at(i):
+        return file.is_device(i) is True
+    head = tokens.spell(range(file.scopes.statement_start(opener), opener))
+    return "__global__" in head or "__device__" in head
+
+
+def _checked_uses(file: File) -> Iterator[int]:
+    tokens = file.tokens
+    for member, container in _CHECKED_MEMBERS.items():
         if container in tokens or file.neighbours.sees(f"header:{container}"):
             calls = (i for i in tokens.find(member) if tokens[i - 1] in (".", "->") and tokens[i + 1] == "(")
-            use = next((i for i in calls if file.is_reached(i) and file.is_device(i) is not False), None)
-            yield from [Need("std_checks", use, "units")] if use is not None else ()
+            yield from (i for i in calls if file.is_device(i) is not False)
+    types = (i for i in tokens.find(*_CHECKED_TYPES) if tokens[i - 2] == "std")
+    yield from (i for i in types if _is_in_device_function(file, i))
+
+
+@rule(*_CHECKED_MEMBERS, *_CHECKED_TYPES, cuda_only=True)
+def checked_access(file: File) -> Iterator[Result]:
+    if not file.is_hip and (use := next(filter(file.is_reached, _checked_uses(file)), None)) is not None:
+        yield Need("std_checks", use, "units")

@@ -39,3 +39,9 @@ def test_checked_access_traps_on_the_device(port, request, release):
     compile_ = request.getfixturevalue(release).compile
     assert "s_trap" in compile_(result.path(), "--cuda-device-only", *flags).stdout
     assert "__throw_out_of_range_fmt" in compile_(result.path(), "--cuda-host-only", *flags).stdout
+
+
+def test_a_kernel_may_take_a_span(port, rocm):
+    ported = port("#include <span>\n__global__ void k(std::span<int> s, int i) { s[i] = 1; }\n")
+    assert "std_checks" in ported.text
+    rocm.compile(ported.path(), "-std=c++20", "-c", "-o", ported.out / "a.o")
