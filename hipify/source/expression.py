@@ -111,7 +111,9 @@ class _Parser:
         if word in ("!", "~", "-", "+"):
             value = self.unary(depth + 1)
             return (
-                None if value is None else {"!": int(not value), "~": ~value, "-": -value, "+": value}[word]
+                None
+                if value is None
+                else {"!": int(not value), "~": -value - 1, "-": -value, "+": value}[word]
             )
         if word == "(":
             value = self.conditional(depth + 1)

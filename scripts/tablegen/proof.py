@@ -16,7 +16,6 @@ NOT_VALUES = re.compile(
 )
 # These need another library or compiler option; it is enough that they exist.
 NOT_INCLUDED = re.compile(r"thrust/system/(tbb|omp)/|hipfftMp|nccl_net|^torch|^ATen|^c10")
-STANDARD_HEADER = re.compile(r"[a-z_]+")
 FLAGS = ["-fsyntax-only", "--cuda-host-only", "--offload-arch=gfx90a", "-w", "-ferror-limit=0"]
 
 

@@ -65,7 +65,7 @@ _ALL = [
     Type("pred", "pred", 1),
 ]
 TYPES = {each.name: each for each in _ALL}
-U32, S32, U64, S64, F32, PRED = (TYPES[name] for name in ("u32", "s32", "u64", "s64", "f32", "pred"))
+U32, S32, U64, S64, PRED = (TYPES[name] for name in ("u32", "s32", "u64", "s64", "pred"))
 
 
 def integer_value(word: str) -> int | None:
