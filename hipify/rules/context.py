@@ -185,6 +185,10 @@ class File(_Code):
         first, last = (where, where) if isinstance(where, int) else (where.start, where.stop - 1)
         return Edit(self.tokens.starts[first], self.tokens.ends[last], text, first, _REPLACEMENT_RANK)
 
+    def replace_up_to(self, first: int, stop: int, text: str) -> Edit:
+        """Like `replace`, and also takes the space before token `stop`."""
+        return self.replace(first, text)._replace(end=self.tokens.starts[stop])
+
     def before(self, i: int, text: str) -> Edit:
         return Edit(self.tokens.starts[i], self.tokens.starts[i], text, i, 1)
 

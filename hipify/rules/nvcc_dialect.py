@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from hipify.rules._initialisers import initialised, initialiser_lists
 from hipify.rules.base import Need, Result, rule
 from hipify.rules.context import File
-from hipify.source.tokens import Tokens
 
 _NUMBER = re.compile(
     r"dim3|(?:u?(?:char|short|int|long|longlong)|float|double)[1-4]?|unsigned|size_t|u?int\d+_t|cu\w*Complex"
@@ -20,38 +20,13 @@ def _family(type_name: str) -> str:
     return _FAMILIES.get(type_name, type_name)
 
 
-def _initialised_type(file: File, opener: int) -> str:
-    """The type in `T{...}`, `T name{...}`, `T name[n] = {...}` and `return {...}`."""
+def _may_narrow(file: File, braces: range) -> bool:
     tokens = file.tokens
-    at = opener - 1 - (tokens[opener - 1] == "=")
-    while tokens[at] == "]" and (bracket := tokens.partner(at)):
-        at = bracket - 1
-    if tokens[at] == "return":
-        function = file.function_at(at)
-        return file.type_of(function.name_at) if function else ""
-    if not tokens.is_name(at) or tokens[at] in ("else", "do", "const", "try") or tokens[at - 1] == "->":
-        return ""
-    declared = file.declarations.at(at)
-    if declared:
-        return file.type_of(at) if declared.kind == "variable" else ""
-    return file.type_of(at) if tokens[opener - 1] == "=" else tokens[at]
-
-
-def _is_initialiser(tokens: Tokens, opener: int) -> bool:
-    close = tokens.partner(opener)
-    if close is None or close == opener + 1 or tokens[close + 1] not in (";", ",", ")", ">>>"):
-        return False
-    return tokens[close - 1] != ";" and ";" not in tokens.words[opener:close]
-
-
-def _may_narrow(file: File, opener: int) -> bool:
-    tokens = file.tokens
-    close, target = tokens.partner(opener), _initialised_type(file, opener)
-    if not target or close is None:
+    target = initialised(file, braces.start).type if len(braces) > 2 else ""
+    if not target:
         return False
     is_number = _NUMBER.fullmatch(target.split()[-1].rstrip("*")) is not None
-    inside = range(opener + 1, min(close, opener + 200))
-    for i in inside:
+    for i in braces[1:-1][:200]:
         word = tokens[i]
         if word.isidentifier() and tokens[i + 1] not in ("(", ".", "->", "::", "<"):
             # A struct's fields are not known here, so any sum that it is given may narrow.
@@ -74,8 +49,7 @@ def nvcc_dialect(file: File) -> Iterator[Result]:
     ]
     uses = tokens.find("register", "_Bool") + glued
     if not uses and not file.is_hip:
-        words = tokens.words
-        openers = (i for i in tokens.find("{") if words[i - 1] != ")" and _is_initialiser(tokens, i))
-        uses = [next((i for i in openers if file.is_reached(i) and _may_narrow(file, i)), -1)]
+        lists = (each for each in file.source.derived(initialiser_lists) if file.is_reached(each.start))
+        uses = [next((each.start for each in lists if _may_narrow(file, each)), -1)]
     if uses and uses[0] >= 0 and not file.is_hip:
         yield Need("nvcc_dialect", uses[0], "units")

@@ -4,18 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from hipify.rules._vectors import COMPLEX, VECTORS
 from hipify.rules.base import Fact, Need, Result, rule, survey
 from hipify.rules.context import File, Source
 
-_ELEMENTS = "char uchar short ushort int uint long ulong longlong ulonglong float double"
-_VECTORS = frozenset(
-    f"{make}{name}{n}" for name in _ELEMENTS.split() for n in "234" for make in ("", "make_")
-)
+_VECTORS = VECTORS.union(COMPLEX, (f"make_{name}" for name in VECTORS))
 
 
 @survey()
 def vector_types(source: Source) -> Iterator[Fact]:
-    if source.tokens.among(_VECTORS) or "cuComplex" in source.tokens or "cuDoubleComplex" in source.tokens:
+    if source.tokens.among(_VECTORS):
         yield "vector-types", ""
 
 

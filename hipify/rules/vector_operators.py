@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
+from hipify.rules._vectors import VECTORS, is_scalar, width_of
 from hipify.rules.base import Code, Fact, Result, Severity, rule, survey
 from hipify.rules.context import File, Source
 from hipify.rules.own_overloads import prefer
@@ -21,22 +22,9 @@ OWN_OPERATOR = Code(
     "silence.",
     remedy="Give the operation a name of its own, or make sure that every call passes exactly these types.",
 )
-_VECTOR = re.compile(r"(?:u?(?:char|short|int|long|longlong)|float|double)([1-4])")
-_COMPLEX = ("cuComplex", "cuFloatComplex", "cuDoubleComplex", "cufftComplex", "cufftDoubleComplex")
 _ARITHMETIC = ("+", "-", "*", "/")
 # HIP's other operators are templates, to which the project's are preferred anyway.
 _CLASHING = frozenset("* / += -= *= /= %= ^= |= &= <<= >>= ++ --".split())
-_SCALARS = frozenset("float double int unsigned long short char uint size_t".split())
-
-
-def _width(file: File, type_name: str) -> int:
-    """How many elements the type has, through the project's aliases; 0 if it is no vector."""
-    for name in file.lookup.alias_chain(type_name):
-        if found := _VECTOR.fullmatch(name):
-            return 0 if any(each.kind == "type" for each in file.ownership.declared(name)) else int(found[1])
-        if name in _COMPLEX and not file.ownership.is_supplied(name):
-            return 2
-    return 0
 
 
 def _parameter(file: File, span: range) -> tuple[str, str]:
@@ -116,10 +104,8 @@ def vector_operators(file: File) -> Iterator[Result]:
         if scope and scope.kind == "class":
             continue
         parameters = [_parameter(file, span) for span in spans]
-        widths = [_width(file, type_name) for type_name, _ in parameters]
-        is_generic = all(type_name in in_macro for type_name, _ in parameters) and any(
-            _VECTOR.fullmatch(word) for word in tokens.positions
-        )
+        widths = [width_of(file, type_name) for type_name, _ in parameters]
+        is_generic = all(type_name in in_macro for type_name, _ in parameters) and tokens.among(VECTORS)
         end = spans[-1].stop + (tokens[spans[-1].stop + 1] == "noexcept")
         # Before 6.1 HIP also had operators for complex numbers.
         clashes = symbol in _CLASHING or symbol in in_macro or file.options.rocm < (6, 1)
@@ -129,7 +115,7 @@ def vector_operators(file: File) -> Iterator[Result]:
         if close and any(widths) and len(spans) == 2 and symbol.rstrip("=") in _ARITHMETIC:
             body = tokens.spell(range(end + 1, close + 1))
             operands = [(name, width) for (_, name), width in zip(parameters, widths, strict=True)]
-            hip_has_it = all(w or name in _SCALARS for (name, _), w in zip(parameters, widths, strict=True))
+            hip_has_it = all(w or is_scalar(name) for (name, _), w in zip(parameters, widths, strict=True))
             gives_way = all(widths) and _can_give_way(file, i, body, operands)
             if hip_has_it and not _delegates(body) and not _is_element_wise(body, symbol, operands):
                 types = ", ".join(type_name for type_name, _ in parameters)

@@ -84,16 +84,17 @@ class Scopes:
                 break
             if word in (")", "]", "}"):
                 partner = tokens.partner(i - 1)
-                if partner is None or (word == "}" and not self._is_member_initialiser(partner, i)):
+                if partner is None or (word == "}" and not self._is_initialiser(partner, i)):
                     break
                 i = partner
             else:
                 i -= 1
         return i
 
-    def _is_member_initialiser(self, opener: int, after: int) -> bool:
+    def _is_initialiser(self, opener: int, after: int) -> bool:
         tokens = self._tokens
-        return tokens[after] in (",", "{") and tokens.is_name(opener - 1) and tokens[opener - 2] in (":", ",")
+        is_member = tokens[after] == "{" and tokens.is_name(opener - 1) and tokens[opener - 2] in (":", ",")
+        return is_member or tokens[after] == ","
 
     def opened_by(self, opener: int) -> Scope:
         if opener not in self._known:
