@@ -47,7 +47,24 @@ class NeedsByFile:
         if not passed_up or path not in index.units or suffix_of(path) == ".hip":
             return own
         inherited = set().union(*(passed_up.get(other, ()) for other in index.included_by(path)))
-        return own | {header for header in inherited if not index.reaches(path, f"header:{header[1:-1]}")}
+        return own | {header for header in inherited if not self._comes_in_time(path, header)}
+
+    def _comes_in_time(self, path: str, header: str) -> bool:
+        """Does the unit itself include this header, ahead of the first file that needs it?"""
+        index, seen = self._index, {path}
+        pending = (
+            list(index.includes[path].items())[::-1] if index.reaches(path, f"header:{header[1:-1]}") else []
+        )
+        while pending:
+            spelled, found = pending.pop()
+            if found.kind != "project" and spelled[1:-1] == header[1:-1]:
+                return True
+            if found.kind == "project" and found.target not in seen:
+                if header in self._for_cuda_units.get(found.target, ()):
+                    return False
+                seen.add(found.target)
+                pending += reversed(list(index.includes.get(found.target, {}).items()))
+        return False
 
 
 def add_prologue(text: str, needs: Sequence[str], support_path: Callable[[str], str]) -> str:

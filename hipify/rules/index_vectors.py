@@ -58,3 +58,21 @@ def index_vectors(file: File) -> Iterator[Result]:
         for size in tokens.split(range(opening.stop, closing.start))[:2]:
             if len(size) == 1 and file.type_of(size.start) == "uint3":
                 yield _converted(file, size.start, "dim3")
+
+
+@rule("make_uint3", cuda_only=True)
+def made_for_dim3(file: File) -> Iterator[Result]:
+    tokens = file.tokens
+    for i, _ in file.calls("make_uint3"):
+        after = tokens[(tokens.partner(i + 1) or i) + 1]
+        if after in (";", ",", ")") and (tokens[i - 1] == "<<<" or _wanted_type(file, i) == "dim3"):
+            yield file.replace(i, "dim3")
+
+
+@rule("<<<", cuda_only=True)
+def braced_launch_sizes(file: File) -> Iterator[Result]:
+    tokens = file.tokens
+    for opening, closing in file.source.derived(launches):
+        for size in tokens.split(range(opening.stop, closing.start))[:2]:
+            if tokens[size.start] == "{":
+                yield from (file.replace(size.start, "dim3("), file.replace(size[-1], ")"))

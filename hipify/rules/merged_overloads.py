@@ -27,7 +27,7 @@ class _Overload(NamedTuple):
     types: tuple[str, ...]
 
 
-def _shape(source: Source, span: range) -> tuple[str, ...]:
+def shape_of(source: Source, span: range) -> tuple[str, ...]:
     """A list's types without the names of its parameters and their defaults."""
     words = []
     for part in source.tokens.split(span):
@@ -51,7 +51,7 @@ def _overloads(source: Source) -> Iterator[_Overload]:
         declared = source.declarations.at(opener - 1) if tokens.is_name(opener - 1) else None
         is_function = is_operator or (declared is not None and declared.kind == "function")
         if close and (is_function or opener in arguments) and source.is_reached(opener):
-            shape = _shape(source, range(opener + 1, close))
+            shape = shape_of(source, range(opener + 1, close))
             mapped = [entry.target if (entry := tables.get(word)) else word for word in shape]
             owner = declared.owner if declared else ""
             yield _Overload(
