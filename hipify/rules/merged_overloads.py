@@ -42,7 +42,8 @@ def shape_of(source: Source, span: range) -> tuple[str, ...]:
 
 def _overloads(source: Source) -> Iterator[_Overload]:
     tokens, tables = source.tokens, source.tables
-    types = [name for name in source.watched if (entry := tables.get(name)) and entry.kind == "type"]
+    entries = filter(None, map(tables.get, source.active))
+    types = [entry.name for entry in entries if entry.kind == "type" and entry.target != entry.name]
     lists = {tokens.enclosing(i) for i in tokens.find(*types)}
     arguments = {i - 1 for i in tokens.find(*types) if tokens[i - 1] == "<" and _is_specialisation(source, i)}
     for opener in sorted(each for each in lists | arguments if each is not None and tokens[each] in "(<"):

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from hipify.rules._vectors import is_scalar
 from hipify.rules.base import Code, Result, Severity, rule
 from hipify.rules.context import File
+from hipify.source.declarations import SPECIFIERS
 from hipify.source.tokens import Tokens
 
 CONSTRUCTED_SHARED = Code(
@@ -66,6 +67,8 @@ def shared_objects(file: File) -> Iterator[Result]:
             or tokens[i - 1] == "extern"
             or file.is_amd_only(i)
         ):
+            continue
+        if type_name in SPECIFIERS or type_name in file.tables:
             continue
         if not any(_initialises_itself(other, at) for other, _, at in file.lookup.declaring(type_name)):
             continue

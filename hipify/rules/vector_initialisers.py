@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 
 from hipify.rules._initialisers import initialised, initialiser_lists
-from hipify.rules._vectors import VECTORS, is_own_type, is_scalar, width_of
-from hipify.rules.base import Code, Need, Result, Severity, rule
-from hipify.rules.context import File
+from hipify.rules._vectors import COMPLEX, VECTORS, is_own_type, is_scalar, width_of
+from hipify.rules.base import Code, Fact, Need, Result, Severity, rule, survey
+from hipify.rules.context import File, Source
 from hipify.source.declarations import SPECIFIERS
 
 VECTOR_BRACES = Code(
@@ -123,20 +123,38 @@ def _starts_with_vector(file: File, type_name: str, depth: int = 0) -> bool:
     return False
 
 
+@survey(*VECTORS, *COMPLEX)
+def vector_holders(source: Source) -> Iterator[Fact]:
+    """Spares the rule a search of other files for each type that it meets."""
+    tokens = source.tokens
+    for i in tokens.find(*tokens.among(VECTORS), *COMPLEX):
+        if tokens[i - 1] == "typedef":
+            yield "vector-alias", tokens[i + 1]
+        elif tokens[i - 2] == "define" or (tokens[i - 1] == "=" and tokens[i - 3] == "using"):
+            yield "vector-alias", tokens[i - 1 - (tokens[i - 1] == "=")]
+        elif tokens[i - 1] == "{" and tokens[i - 2] != ")":
+            yield "vector-member", ""
+
+
 @rule("{")
 def vector_initialisers(file: File) -> Iterator[Result]:
     tokens = file.tokens
+    vectors = VECTORS.union(COMPLEX, file.facts("vector-alias"))
     has_vectors = file.neighbours.sees("vector-types") and file.ownership.sees_library("runtime")
     for braces in file.source.derived(initialiser_lists) if has_vectors or tokens.find(*_PAIRS) else ():
         target = initialised(file, braces.start)
         if not target.type.isidentifier() or is_scalar(target.type) or file.is_amd_only(braces.start):
             continue
-        if width := width_of(file, target.type):
+        if target.type in vectors and (width := width_of(file, target.type)):
             yield from _vectors(file, braces, width, target.dimensions)
         elif target.type in _PAIRS and target.is_assigned and not file.ownership.declared(target.type):
             entry = file.tables.get(target.type)
             yield file.before(braces.start, entry.target if entry else target.type)
-        elif tokens[braces.start + 1].lstrip(".")[:1].isdigit() and _starts_with_vector(file, target.type):
+        elif (
+            tokens[braces.start + 1].lstrip(".")[:1].isdigit()
+            and file.neighbours.sees("vector-member")
+            and _starts_with_vector(file, target.type)
+        ):
             message = f"the vector that `{target.type}` starts with needs braces of its own"
             remedy = "Put each vector's elements in braces."
             unported = file.finding(
