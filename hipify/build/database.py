@@ -15,6 +15,7 @@ from hipify.build.description import anchor_paths
 from hipify.build.from_nvcc import convert_flags, lift_search_flags
 from hipify.build.targets import Kind, Language, Settings, Target, Unit, language_of
 from hipify.errors import HipifyError, describe
+from hipify.project.layout import hip_name
 from hipify.source.encoding import decode_document
 
 _LAUNCHERS = ("ccache", "sccache", "distcc", "icecc", "buildcache")
@@ -102,9 +103,8 @@ def _expanded(words: Sequence[str], folder: Path, depth: int) -> Iterator[str]:
 
 
 def _translated(root: Path, name: Path) -> Path | None:
-    names = [name.with_suffix(".hip")] * (name.suffix.lower() == ".cu") + [name]
     # With both a.cu and a.hip in the tree, the translation kept its name.
-    return next((root / each for each in reversed(names) if os.path.isfile(root / each)), None)
+    return next(filter(os.path.isfile, (root / name, root / hip_name(str(name)))), None)
 
 
 def _original_root(entries: Sequence[_Entry], root: Path) -> Path | None:

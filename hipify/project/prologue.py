@@ -52,9 +52,9 @@ class NeedsByFile:
     def _comes_in_time(self, path: str, header: str) -> bool:
         """Does the unit itself include this header, ahead of the first file that needs it?"""
         index, seen = self._index, {path}
-        pending = (
-            list(index.includes[path].items())[::-1] if index.reaches(path, f"header:{header[1:-1]}") else []
-        )
+        if not index.reaches(path, f"header:{header[1:-1]}"):
+            return False
+        pending = list(index.includes[path].items())[::-1]
         while pending:
             spelled, found = pending.pop()
             if found.kind != "project" and spelled[1:-1] == header[1:-1]:

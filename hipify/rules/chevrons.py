@@ -47,6 +47,12 @@ def launches(tokens: Tokens) -> Iterator[tuple[range, range]]:
             yield opener, closer
 
 
+def configurations(file: File) -> Iterator[list[range]]:
+    """The arguments between the chevrons of each launch."""
+    for opening, closing in file.source.derived(launches):
+        yield file.tokens.split(range(opening.stop, closing.start))
+
+
 @rule("<<<", "<<", "<", cuda_only=True)
 def spaced_chevrons(file: File) -> Iterator[Result]:
     for pair in file.source.derived(launches):

@@ -26,6 +26,11 @@ _REPLACEMENT_RANK = 1 << 40
 _Item = TypeVar("_Item")
 
 
+def may_be_macro(word: str) -> bool:
+    """In capitals, and too long for a template parameter such as `T`."""
+    return word.isupper() and len(word) > 3
+
+
 class _Code:
     """Questions that surveys and rules both ask. A rule's `reach` also knows the project's flags."""
 
@@ -52,7 +57,7 @@ class _Code:
                 return True
             if scope.function and scope.kind == "function":
                 head = self.tokens.spell(range(scope.function.head.start, scope.function.name_at))
-                return None if any(word.isupper() and len(word) > 3 for word in head) else False
+                return None if any(map(may_be_macro, head)) else False
         return None if self.tokens.directive_at(i) else False
 
 

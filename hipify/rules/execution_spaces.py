@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache, partial
 
 from hipify.rules.base import Fact, Result, rule, survey
-from hipify.rules.context import File, Source
+from hipify.rules.context import File, Source, may_be_macro
 from hipify.rules.merged_overloads import shape_of
 from hipify.source.tokens import Tokens
 
@@ -67,14 +68,15 @@ def device_prototypes(source: Source) -> Iterator[Fact]:
 @rule(cuda_only=True)
 def execution_spaces(file: File) -> Iterator[Result]:
     tokens = file.tokens
+    signature_at = cache(partial(_signature, file.source))  # overloads share their name's tokens
     for name, signature, spaces in dict.fromkeys(file.facts("device-prototypes")):
         for i in tokens.positions.get(name, ()):
-            if _signature(file.source, i) != signature or _is_prototype(tokens, i) or file.is_amd_only(i):
+            if signature_at(i) != signature or _is_prototype(tokens, i) or file.is_amd_only(i):
                 continue
             start = file.scopes.statement_start(i)
             while tokens[start] == "template" and (close := tokens.template_partner(start + 1)):
                 start = close + 1
             # A word in capitals may be a macro that holds the qualifiers.
             head = (word for word in tokens.spell(range(start, i)) if word != signature[0])
-            if not any(word in _SPACES or (word.isupper() and len(word) > 3) for word in head):
+            if not any(word in _SPACES or may_be_macro(word) for word in head):
                 yield file.before(start + 2 * tokens.is_string(start + 1), f"{spaces} ")

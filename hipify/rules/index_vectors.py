@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from hipify.rules.base import Result, rule
-from hipify.rules.chevrons import launches
+from hipify.rules.chevrons import configurations
 from hipify.rules.context import File
 
 _BUILT_INS = ("threadIdx", "blockIdx", "blockDim", "gridDim")
@@ -54,8 +54,8 @@ def index_vectors(file: File) -> Iterator[Result]:
             wanted = _wanted_type(file, i)
             if wanted in _MAKERS and wanted != (own_type or "dim3"):
                 yield _converted(file, i, wanted)
-    for opening, closing in file.source.derived(launches) if "uint3" in tokens else ():
-        for size in tokens.split(range(opening.stop, closing.start))[:2]:
+    for configuration in configurations(file) if "uint3" in tokens else ():
+        for size in configuration[:2]:
             if len(size) == 1 and file.type_of(size.start) == "uint3":
                 yield _converted(file, size.start, "dim3")
 
@@ -72,7 +72,7 @@ def made_for_dim3(file: File) -> Iterator[Result]:
 @rule("<<<", cuda_only=True)
 def braced_launch_sizes(file: File) -> Iterator[Result]:
     tokens = file.tokens
-    for opening, closing in file.source.derived(launches):
-        for size in tokens.split(range(opening.stop, closing.start))[:2]:
+    for configuration in configurations(file):
+        for size in configuration[:2]:
             if tokens[size.start] == "{":
                 yield from (file.replace(size.start, "dim3("), file.replace(size[-1], ")"))

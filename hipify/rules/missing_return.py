@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from hipify.rules._vectors import is_scalar
 from hipify.rules.base import Result, rule
-from hipify.rules.context import File
+from hipify.rules.context import File, may_be_macro
 
 _LONGEST_HEAD = 8
 
@@ -23,5 +23,5 @@ def missing_return(file: File) -> Iterator[Result]:
         if not body or not end or "return" in (words := tokens.spell(range(body, end))):
             continue
         # A macro may hold the `return`.
-        if not any(word.isupper() and len(word) > 3 for word in words) and not file.is_amd_only(i):
+        if not any(map(may_be_macro, words)) and not file.is_amd_only(i):
             yield file.before(end, "return 0; ")

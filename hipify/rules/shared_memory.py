@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from hipify.rules.base import Code, Result, Severity, rule
-from hipify.rules.chevrons import launches
+from hipify.rules.chevrons import configurations
 from hipify.rules.context import File
 
 LIMIT = 64 << 10
@@ -39,8 +39,7 @@ def shared_memory(file: File) -> Iterator[Result]:
             yield file.finding(SHARED_MEMORY, i, message, severity=Severity.WARNING)
         elif size > LIMIT:
             yield file.finding(SHARED_MEMORY, i, _too_much(size))
-    for opening, closing in file.source.derived(launches):
-        configuration = tokens.split(range(opening.stop, closing.start))
+    for configuration in configurations(file):
         size = file.constant(configuration[2]) if len(configuration) > 2 else None
         if size is not None and size > LIMIT:
             yield file.finding(SHARED_MEMORY, configuration[2].start, _too_much(size))

@@ -139,9 +139,11 @@ def vector_holders(source: Source) -> Iterator[Fact]:
 @rule("{")
 def vector_initialisers(file: File) -> Iterator[Result]:
     tokens = file.tokens
-    vectors = VECTORS.union(COMPLEX, file.facts("vector-alias"))
     has_vectors = file.neighbours.sees("vector-types") and file.ownership.sees_library("runtime")
-    for braces in file.source.derived(initialiser_lists) if has_vectors or tokens.find(*_PAIRS) else ():
+    if not (has_vectors or tokens.find(*_PAIRS)):
+        return
+    vectors = VECTORS.union(COMPLEX, file.facts("vector-alias"))
+    for braces in file.source.derived(initialiser_lists):
         target = initialised(file, braces.start)
         if not target.type.isidentifier() or is_scalar(target.type) or file.is_amd_only(braces.start):
             continue

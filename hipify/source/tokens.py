@@ -38,16 +38,14 @@ class Tokens:
         self.words = [intern(lexed[start:end]) for start, end in zip(raw.starts, raw.ends, strict=True)]
         join_splices(raw, self.words)
         self.directives = find_directives(raw, self.words)
-        self.starts: Sequence[int] = raw.starts
-        self.ends: Sequence[int] = raw.ends
-        self.comments = raw.comments
+        self.starts, self.ends, self.comments = raw.starts, raw.ends, raw.comments
         self._lexed = lexed
         self._directive_starts = [directive.first for directive in self.directives]
         self.directive_stops = frozenset(directive.stop for directive in self.directives)
         positions = defaultdict(list)
         for i, word in zip(chain(_INDICES, count(len(_INDICES))), self.words, strict=False):
             positions[word].append(i)
-        self.positions: dict[str, Sequence[int]] = dict(positions)
+        self.positions: dict[str, list[int]] = dict(positions)
 
     def compact(self) -> None:
         """Lets go of what can be worked out again, which is most of the room."""
